@@ -35,8 +35,9 @@ class Claim(NamedTuple):
 
 def published(thesis: str, item: str) -> pd.DataFrame:
     """Return an item's reference values, with half a unit of their last digit."""
-    table = pd.read_csv(PUBLISHED / f"{thesis}.csv", dtype={"mean": "str"})
-    table = table[table["item"] == item]
+    files = sorted(PUBLISHED.glob(f"{thesis}_*.csv"))  # one for each of its chapters
+    table = pd.concat(pd.read_csv(file, dtype={"mean": "str"}) for file in files)
+    table = table[table["item"] == item].reset_index(drop=True)
     decimals = table["mean"].str.partition(".")[2].str.len()
     return table.assign(mean=table["mean"].astype(float), rounding=0.5 / 10**decimals)
 
@@ -131,3 +132,22 @@ def paired_gain(differences: pd.Series) -> Gain:
         return Gain(differences.mean(), np.inf)
     quantile = stats.t.ppf(0.975, len(differences) - 1)
     return Gain(differences.mean(), quantile * differences.sem())
+
+
+def gain(
+    runs: pd.DataFrame,
+    column: str,
+    first: object,
+    second: object,
+    score: str = "test_ari",
+) -> Gain:
+    """Compare two values of a column, taking each graph as one observation."""
+    means = runs.pivot_table(score, "data", column)
+    return paired_gain(means[first] - means[second])
+
+
+def mean(runs: pd.DataFrame, score: str, **where: object) -> float:
+    """Return the mean score of the runs with the given column values, or NaN."""
+    for column, value in where.items():
+        runs = runs[runs[column] == value]
+    return float(runs[score].mean())

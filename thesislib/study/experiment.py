@@ -70,12 +70,12 @@ class Run:
         return self.method.name, self.method.version, text, self.data.hash, self.seed
 
     def compute(self, device: str = "cpu") -> dict[str, Any]:
-        """Return the run's key, the name of its data, its scores and its seconds."""
+        """Return the run's key, the name of its data, its scores and CPU seconds."""
         data = _load(self.data)
         with _one_thread():
-            start = time.perf_counter()
+            start = time.process_time()
             scores = self.method.function(data, self.seed, device, **self.parameters)
-            seconds = time.perf_counter() - start
+            seconds = time.process_time() - start
         return {
             **dict(zip(KEY_COLUMNS, self.key, strict=True)),
             "data": self.data.name,

@@ -48,13 +48,36 @@ _METHODS = {
     "SPONGE": (COLORS[2], "^"),
     "SPONGE_sym": (COLORS[0], "s"),
     "one cluster": ("0.4", ""),
+    "DIGRAC": ("black", "o"),
+    "MaximumImbalance": (COLORS[1], "*"),
+    "Bi_sym": (COLORS[9], "v"),
+    "DD_sym": (COLORS[8], "<"),
+    "DISG_LR": (COLORS[6], ">"),
+    "Herm": (COLORS[2], "^"),
+    "Herm_rw": (COLORS[0], "s"),
+    "InfoMap": (COLORS[7], "x"),
+    "Louvain": (COLORS[5], "+"),
+    "Leiden": (COLORS[4], "1"),
+    "MagNet": (COLORS[4], "X"),
+    "DGCN": (COLORS[5], "P"),
+    "DiGCN": (COLORS[1], "p"),
+    "DiGCL": (COLORS[7], "d"),
+    "MSGNN": (COLORS[4], "X"),
+    "SigMaNet": (COLORS[2], "h"),
+    "SGCN": (COLORS[9], "v"),
+    "SNEA": (COLORS[0], "s"),
+    "SiGAT": (COLORS[8], "<"),
+    "SDGNN": (COLORS[6], ">"),
+    "LinkPredictor": (COLORS[3], "D"),
+    "degrees": (COLORS[5], "P"),
+    "majority": ("0.4", ""),
 }
 
 
 def method_style(method: str, **overrides: Any) -> dict[str, Any]:
     """Return the keyword arguments with which a method's line is drawn."""
     color, marker = _METHODS[method]
-    trivial = {"linestyle": "-."} if method == "one cluster" else {}
+    trivial = {"linestyle": "-."} if not marker else {}
     return {"color": color, "marker": marker} | trivial | overrides
 
 

@@ -9,13 +9,13 @@ from thesislib.study.chapters.signed_clustering.selections import (
     MAIN,
     THESIS_METHODS,
     as_in_thesis,
-    gain,
 )
 from thesislib.study.comparison import (
     CELL,
     Claim,
     Verdict,
     compare,
+    gain,
     judge_cells,
     judge_claims,
     paired_gain,

@@ -4,12 +4,8 @@ from functools import partial
 
 from thesislib.study import Study
 from thesislib.study.chapters.signed_clustering import judging
-from thesislib.study.chapters.signed_clustering.selections import (
-    common_splits,
-    gain,
-    mean,
-)
-from thesislib.study.comparison import published
+from thesislib.study.chapters.signed_clustering.selections import common_splits
+from thesislib.study.comparison import gain, mean, published
 
 
 def numbers(study: Study) -> dict[str, float | str]:

@@ -4,7 +4,6 @@ import pandas as pd
 
 from thesislib.study.chapters.signed_clustering.grids import MAIN_MODELS
 from thesislib.study.chapters.signed_clustering.methods import BASELINES
-from thesislib.study.comparison import Gain, paired_gain
 
 THESIS_METHODS = [*BASELINES, "SSSNET"]
 MAIN = [str(model) for model in MAIN_MODELS]
@@ -20,22 +19,3 @@ def common_splits(runs: pd.DataFrame) -> pd.DataFrame:
     """Keep the splits on which every method ran both with and without labels."""
     shared = runs.loc[runs["method"] == "BP", ["data", "seed"]].drop_duplicates()
     return runs.merge(shared)
-
-
-def gain(
-    runs: pd.DataFrame,
-    column: str,
-    first: object,
-    second: object,
-    score: str = "test_ari",
-) -> Gain:
-    """Compare two values of a column, taking each graph as one observation."""
-    means = runs.pivot_table(score, "data", column)
-    return paired_gain(means[first] - means[second])
-
-
-def mean(runs: pd.DataFrame, score: str, **where: object) -> float:
-    """Return the mean score of the runs with the given column values, or NaN."""
-    for column, value in where.items():
-        runs = runs[runs[column] == value]
-    return float(runs[score].mean())

@@ -9,19 +9,14 @@ from thesislib.study.chapters.signed_clustering.selections import (
     MAIN,
     THESIS_METHODS,
     common_splits,
-    gain,
 )
-from thesislib.study.comparison import compare, published, side_by_side
+from thesislib.study.comparison import compare, gain, published, side_by_side
+from thesislib.study.tables import best_in_bold, claims_table, ordered
 
 OURS = ["BP", "MinimumFrustration"]
 ALL_METHODS = ["one cluster", *BASELINES, "ratio_cut", "SSSNET", *OURS]
 DATASETS = ["Sampson", "Rainfall", "Fin-YNet", "S&P 1500", "PPI", "Wiki-Rfa", "Syn"]
 LABELS = {False: "no labels", True: "labels"}
-
-
-def _ordered(frame: pd.DataFrame, rows: list[str], title: str) -> pd.DataFrame:
-    kept = frame.reindex([row for row in rows if row in frame.index])
-    return kept.rename_axis(index=title, columns=None)
 
 
 def _short(model: str) -> str:
@@ -44,7 +39,7 @@ def statistics(study: Study) -> pd.DataFrame:
         "Unbalanced triangles",
         "Their share (%)",
     ]
-    return _ordered(
+    return ordered(
         table[judging.STATISTICS].set_axis(titles, axis=1), DATASETS, "Graph"
     )
 
@@ -56,7 +51,7 @@ def real(study: Study) -> pd.DataFrame:
     cells = cells[cells["method"].isin(["one cluster", *THESIS_METHODS])]
     cells["text"] = side_by_side(cells, ".2f")
     table = cells.pivot(index="method", columns="dataset", values="text")
-    return _ordered(table[[d for d in DATASETS if d in table]], ALL_METHODS, "Method")
+    return ordered(table[[d for d in DATASETS if d in table]], ALL_METHODS, "Method")
 
 
 def yearly(study: Study) -> pd.DataFrame:
@@ -69,21 +64,12 @@ def yearly(study: Study) -> pd.DataFrame:
         name.replace("_", " ").replace("ari", "ARI").replace("nmi", "NMI")
         for name in table.columns
     ]
-    return _ordered(table, ALL_METHODS, "Method")
+    return ordered(table, ALL_METHODS, "Method")
 
 
 def claims(study: Study) -> pd.DataFrame:
     """The text's claims about its ablations."""
-    table = pd.DataFrame(judging.ablation_claims(study)).set_index("item")
-    table.index = table.index.str.removeprefix("Fig. ")
-    table["holds"] = table["holds"].map({True: "yes", False: "**no**"})
-    return table.rename(columns=str.capitalize).rename_axis("Figure")
-
-
-def _best_in_bold(table: pd.DataFrame, form: str, best: str = "max") -> pd.DataFrame:
-    text = table.map(f"{{:{form}}}".format, na_action="ignore")
-    winning = table.agg(best).map(f"{{:{form}}}".format)
-    return text.mask(text == winning, "**" + text + "**")
+    return claims_table(judging.ablation_claims(study))
 
 
 def fair_synthetic(study: Study, labelled: bool) -> pd.DataFrame:
@@ -92,7 +78,7 @@ def fair_synthetic(study: Study, labelled: bool) -> pd.DataFrame:
     runs = runs[runs["labelled"] == labelled]
     table = runs.pivot_table("test_ari", "method", "model")
     table = table[[model for model in MAIN if model in table]].rename(columns=_short)
-    return _ordered(_best_in_bold(table.round(2) + 0, ".2f"), ALL_METHODS, "Method")
+    return ordered(best_in_bold(table.round(2) + 0, ".2f"), ALL_METHODS, "Method")
 
 
 def fair_real(study: Study) -> pd.DataFrame:
@@ -103,7 +89,7 @@ def fair_real(study: Study) -> pd.DataFrame:
     table.columns = [f"{dataset}, {LABELS[shown]}" for dataset, shown in table.columns]
     # Rainfall's labels are SPONGE's own output.
     table.loc["SPONGE", table.columns.str.startswith("Rainfall")] = float("nan")
-    return _ordered(_best_in_bold(table, ".2f"), ALL_METHODS, "Method")
+    return ordered(best_in_bold(table, ".2f"), ALL_METHODS, "Method")
 
 
 def unhappy(study: Study) -> pd.DataFrame:
@@ -112,10 +98,10 @@ def unhappy(study: Study) -> pd.DataFrame:
     scores = runs.groupby(["method", "dataset", "held_out"])["unhappy"]
     means = 100 * scores.mean().unstack(["dataset", "held_out"])
     spreads = 100 * scores.std(ddof=0).unstack(["dataset", "held_out"])
-    table = _best_in_bold(means, ".1f", "min") + spreads.map(" ± {:.1f}".format)
+    table = best_in_bold(means, ".1f", "min") + spreads.map(" ± {:.1f}".format)
     parts = {False: "in-sample", True: "held-out"}
     table.columns = [f"{dataset}, {parts[hidden]}" for dataset, hidden in table.columns]
-    return _ordered(table, ALL_METHODS, "Method")
+    return ordered(table, ALL_METHODS, "Method")
 
 
 def against_sssnet(study: Study) -> pd.DataFrame:

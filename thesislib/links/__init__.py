@@ -1,0 +1,1 @@
+"""Estimators that predict the sign and the direction of links."""
