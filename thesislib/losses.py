@@ -8,7 +8,15 @@ from torch.nn import functional
 
 from thesislib.graph import degrees, split_signs, symmetrize
 from thesislib.graph.operators import diagonal
+from thesislib.imbalance import check_objective, pair_imbalances, pair_weights
 from thesislib.models import SparseOperator
+
+
+def _induced(adjacency: sparse.csr_array, nodes: np.ndarray | None) -> sparse.csr_array:
+    if nodes is None:
+        return adjacency
+    mask = diagonal(nodes.astype(float))
+    return mask @ adjacency @ mask
 
 
 class BalancedCutLoss:
@@ -39,9 +47,7 @@ class BalancedCutLoss:
         device: torch.device | str = "cpu",
         dtype: torch.dtype = torch.float32,
     ) -> None:
-        if nodes is not None:
-            mask = diagonal(nodes.astype(float))
-            adjacency = mask @ adjacency @ mask
+        adjacency = _induced(adjacency, nodes)
         unhappy = diagonal(degrees(split_signs(adjacency)[0])) - symmetrize(adjacency)
         self.unhappy = SparseOperator(unhappy, device, dtype)
         self.degrees = torch.tensor(degrees(adjacency), dtype=dtype, device=device)
@@ -53,6 +59,53 @@ class BalancedCutLoss:
         columns = probabilities.T
         cut = ((2 * columns - fixed) * pull).sum(dim=1)
         return (cut / (columns.square() @ self.degrees + 1e-6)).sum()
+
+
+class ImbalanceLoss:
+    r"""One less a flow imbalance score of soft clusters (He, equation 3.3).
+
+    Call it on probabilities :math:`P` of shape (n_nodes, n_clusters). All twelve
+    scores follow from the one small matrix :math:`P^\top A P`. Which pairs count is
+    decided afresh in each call, and is a constant to the gradient.
+
+    Parameters
+    ----------
+    adjacency : sparse array of shape (n_nodes, n_nodes)
+        Non-negative weights.
+    nodes : boolean array of shape (n_nodes,), optional
+        Score only the subgraph that these nodes induce.
+    n_pairs, normalization, selection
+        As in ``thesislib.imbalance.imbalance``.
+
+    Examples
+    --------
+    >>> one_way = sparse.csr_array([[0, 3], [1, 0]])
+    >>> float(ImbalanceLoss(one_way)(torch.eye(2)))
+    0.5
+    """
+
+    def __init__(
+        self,
+        adjacency: sparse.csr_array,
+        nodes: np.ndarray | None = None,
+        *,
+        n_pairs: int | None = None,
+        normalization: str = "vol_sum",
+        selection: str = "sort",
+        device: torch.device | str = "cpu",
+        dtype: torch.dtype = torch.float32,
+    ) -> None:
+        check_objective(n_pairs, normalization, selection)
+        self.adjacency = SparseOperator(_induced(adjacency, nodes), device, dtype)
+        self.n_pairs, self.selection = n_pairs, selection
+        self.normalization = normalization
+
+    def __call__(self, probabilities: Tensor) -> Tensor:
+        flows = probabilities.T @ (self.adjacency @ probabilities)
+        scores = pair_imbalances(flows, self.normalization, torch)
+        fixed = (tensor.detach().cpu().numpy() for tensor in (flows, scores))
+        weights = pair_weights(*fixed, n_pairs=self.n_pairs, selection=self.selection)
+        return 1 - (scores * scores.new_tensor(weights)).sum()
 
 
 def cross_entropy(log_probabilities: Tensor, labels: Tensor) -> Tensor:

@@ -1,7 +1,12 @@
 """The graph type, file reading, operators and eigensolvers."""
 
 from thesislib.graph.core import Graph, GraphLike, Seed, as_graph
-from thesislib.graph.eigen import extreme_eigenpairs, pencil_eigenpairs
+from thesislib.graph.eigen import (
+    extreme_eigenpairs,
+    pencil_eigenpairs,
+    singular_triplets,
+)
+from thesislib.graph.flow import FLOW_EMBEDDINGS, flow_embedding, net_flow
 from thesislib.graph.operators import (
     degrees,
     random_walk,
@@ -14,6 +19,7 @@ from thesislib.graph.reading import read_edges
 from thesislib.graph.spectral import SIGNED_EMBEDDINGS, signed_embedding
 
 __all__ = [
+    "FLOW_EMBEDDINGS",
     "SIGNED_EMBEDDINGS",
     "Graph",
     "GraphLike",
@@ -21,11 +27,14 @@ __all__ = [
     "as_graph",
     "degrees",
     "extreme_eigenpairs",
+    "flow_embedding",
+    "net_flow",
     "pencil_eigenpairs",
     "random_walk",
     "read_edges",
     "signed_embedding",
     "signed_laplacian",
+    "singular_triplets",
     "split_signs",
     "symmetric_normalize",
     "symmetrize",

@@ -100,6 +100,31 @@ def _top_eigenpairs(
         values[weakest], vectors[:, weakest] = value, vector[:, 0]
 
 
+def singular_triplets(
+    matrix: sparse.csr_array, k: int, *, random_state: Seed = None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the top ``k`` left singular vectors, values and right vectors.
+
+    The vectors are columns. Beyond the matrix's rank, vectors and values are zero.
+
+    Examples
+    --------
+    >>> singular_triplets(sparse.csr_array([[0, 3], [0, 4]]), 2)[1].round(3)
+    array([5., 0.])
+    """
+    joined = sparse.block_array([[None, matrix], [matrix.T, None]], format="csr")
+    joined.eliminate_zeros()
+    used = np.flatnonzero(np.diff(joined.indptr))
+    values, vectors = np.zeros(k), np.zeros((joined.shape[0], k))
+    if count := min(k, len(used)):
+        values[:count], vectors[used, :count] = extreme_eigenpairs(
+            joined[used][:, used], count, random_state=random_state
+        )
+    nonzero = values > 1e-6 * values[0]
+    left, right = np.split(np.sqrt(2) * vectors * nonzero, [matrix.shape[0]])
+    return left, values * nonzero, right
+
+
 @_one_blas_thread
 def pencil_eigenpairs(
     numerator: sparse.csr_array,

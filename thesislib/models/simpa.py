@@ -1,4 +1,4 @@
-"""Signed mixed-path aggregation, and the SSSNET network built on it."""
+"""Mixed-path aggregation, and the network of SSSNET and DIGRAC built on it."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -64,14 +64,20 @@ class SIMPA(nn.Module):
     balance_theory : bool
         Also count an enemy's enemy as a friend: add :math:`\omega W_-^2 H^+` to
         :math:`Z^+`. This is the variant of the thesis's ablation.
+    signed : bool
+        False leaves out :math:`Z^-`. That is DIMPA (He, appendix B.1).
     """
 
-    def __init__(self, n_hops: int = 2, *, balance_theory: bool = False) -> None:
+    def __init__(
+        self, n_hops: int = 2, *, balance_theory: bool = False, signed: bool = True
+    ) -> None:
         super().__init__()
         self.n_hops, self.balance_theory = n_hops, balance_theory
         self.friend_weights = nn.Parameter(torch.ones(n_hops + 1 + balance_theory))
-        self.enemy_hops = [(a, b) for b in range(n_hops) for a in range(n_hops - b)]
-        self.enemy_weights = nn.Parameter(torch.ones(len(self.enemy_hops)))
+        self.enemy_hops = []
+        if signed:
+            self.enemy_hops = [(a, b) for b in range(n_hops) for a in range(n_hops - b)]
+            self.enemy_weights = nn.Parameter(torch.ones(len(self.enemy_hops)))
 
     def paths(self, walks: SignedWalks, rows: np.ndarray) -> SignedPaths:
         """Return the friendly and the hostile paths from the nodes in ``rows``."""
@@ -86,21 +92,25 @@ class SIMPA(nn.Module):
         )
 
     def forward(
-        self, paths: SignedPaths, friendly: Tensor, hostile: Tensor
-    ) -> tuple[Tensor, Tensor]:
+        self, paths: SignedPaths, friendly: Tensor, hostile: Tensor | None = None
+    ) -> tuple[Tensor, ...]:
         """Return :math:`Z^+` and :math:`Z^-`, given :math:`H^+` and :math:`H^-`."""
         friends = torch.stack([path @ friendly for path in paths[0]])
+        positive = torch.tensordot(self.friend_weights, friends, 1)
+        if hostile is None:
+            return (positive,)
         enemies = torch.stack([path @ hostile for path in paths[1]])
-        return (
-            torch.tensordot(self.friend_weights, friends, 1),
-            torch.tensordot(self.enemy_weights, enemies, 1),
-        )
+        return positive, torch.tensordot(self.enemy_weights, enemies, 1)
 
-    def summed(self, walks: SignedWalks, friendly: Tensor, hostile: Tensor) -> Tensor:
+    def summed(
+        self, walks: SignedWalks, friendly: Tensor, hostile: Tensor | None = None
+    ) -> Tensor:
         """Return :math:`Z^+ + Z^-` at all nodes; the paths share their products."""
         p, n = walks
         weights = self.friend_weights.unbind()
         terms = [weight * friendly for weight in weights[: self.n_hops + 1]]
+        if hostile is None:
+            return power_series(p, terms)
         if self.balance_theory:
             terms[0] = terms[0] + weights[-1] * (n @ (n @ friendly))
         reached = [hostile]
@@ -115,10 +125,11 @@ class SIMPA(nn.Module):
 
 
 class SignedClusterNet(nn.Module):
-    """SSSNET's network: an MLP on each branch, SIMPA, and a linear read-out.
+    """An MLP on each branch, mixed-path aggregation, and a linear read-out.
 
-    Each direction has a friend and an enemy branch. Everything after the ReLU is
-    linear, so ``forward`` applies the read-out first and propagates ``n_clusters``
+    Each direction has a friend branch and, if ``signed``, an enemy branch. SSSNET's
+    network is signed; DIGRAC's is directed and not signed. Everything after the ReLU
+    is linear, so ``forward`` applies the read-out first and propagates ``n_clusters``
     columns, in place of ``width`` for each branch.
     """
 
@@ -132,10 +143,14 @@ class SignedClusterNet(nn.Module):
         width: int = 32,
         n_hops: int = 2,
         directed: bool = False,
+        signed: bool = True,
         balance_theory: bool = False,
     ) -> None:
         super().__init__()
-        n_branches = 4 if directed else 2
+        n_branches = (1 + directed) * (1 + signed)
+        self.sides = [
+            slice(i, i + 1 + signed) for i in range(0, n_branches, 1 + signed)
+        ]
         self.first = nn.ModuleList(
             DropoutLayer(n_features, width) for _ in range(n_branches)
         )
@@ -143,7 +158,8 @@ class SignedClusterNet(nn.Module):
         self.readout = xavier(n_branches * width, n_clusters)
         self.bias = nn.Parameter(torch.zeros(n_clusters))
         self.aggregators = nn.ModuleList(
-            SIMPA(n_hops, balance_theory=balance_theory) for _ in range(n_branches // 2)
+            SIMPA(n_hops, balance_theory=balance_theory, signed=signed)
+            for _ in self.sides
         )
 
     def hidden(self, features: Tensor) -> list[Tensor]:
@@ -156,7 +172,7 @@ class SignedClusterNet(nn.Module):
         scores = [x @ head for x, head in zip(hidden, heads, strict=True)]
         logits: Tensor = self.bias
         for i, simpa in enumerate(self.aggregators):
-            logits = logits + simpa.summed(walks[i], *scores[2 * i : 2 * i + 2])
+            logits = logits + simpa.summed(walks[i], *scores[self.sides[i]])
         # A softmax along a short last axis is not vectorised.
         return logits.T.contiguous().log_softmax(dim=0).T
 
@@ -164,5 +180,5 @@ class SignedClusterNet(nn.Module):
         """Return rows of the embedding Z, with ``width`` columns for each branch."""
         parts: list[Tensor] = []
         for i, simpa in enumerate(self.aggregators):
-            parts += simpa(paths[i], *hidden[2 * i : 2 * i + 2])
+            parts += simpa(paths[i], *hidden[self.sides[i]])
         return torch.cat([z @ w for z, w in zip(parts, self.second, strict=True)], 1)

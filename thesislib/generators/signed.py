@@ -1,42 +1,16 @@
-"""Random graphs with planted clusters, sampled exactly in O(nodes + edges)."""
+"""Undirected block models whose clusters show only in the signs."""
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse import csgraph
 
+from thesislib.generators.blocks import (
+    block_sizes,
+    check_rates,
+    largest_component,
+    random_rows,
+)
 from thesislib.graph import Graph, Seed
-
-
-def block_sizes(
-    n_nodes: int, n_blocks: int, size_ratio: float = 1.0, thesis_sizes: bool = False
-) -> np.ndarray:
-    """Split ``n_nodes`` into sizes that grow geometrically, by ``size_ratio`` in all.
-
-    With ``thesis_sizes``, each size is the one before times the growth, rounded down,
-    and the last takes the rest (He, appendix A.2.1). With many small blocks that
-    rounding compounds, and the last block can be several times too large.
-
-    Examples
-    --------
-    >>> block_sizes(100, 8, size_ratio=1.5)
-    array([10, 11, 11, 12, 13, 14, 14, 15])
-    >>> block_sizes(100, 8, size_ratio=1.5, thesis_sizes=True)
-    array([10, 10, 10, 10, 10, 10, 10, 30])
-    """
-    if n_blocks < 1 or not size_ratio >= 1:
-        raise ValueError("the number of blocks and size_ratio must be at least 1")
-    growth = size_ratio ** (1 / max(n_blocks - 1, 1))
-    shares = growth ** np.arange(n_blocks)
-    sizes = [int(n_nodes / shares.sum())]
-    if sizes[0] < 1:
-        raise ValueError(f"{n_nodes} nodes are too few for {n_blocks} such blocks")
-    if not thesis_sizes:
-        ends = np.rint(n_nodes * shares.cumsum() / shares.sum()).astype(int)
-        return np.sort(np.diff(ends, prepend=0))
-    while len(sizes) < n_blocks:
-        sizes.append(int(growth * sizes[-1]))
-    return np.array([*sizes[:-1], n_nodes - sum(sizes[:-1])])
 
 
 def faction_pattern(n_clusters: int) -> np.ndarray:
@@ -143,15 +117,13 @@ def _signed_block_model(
     repair: bool,
     random_state: Seed,
 ) -> tuple[Graph, pd.Series]:
-    if not (0 < p <= 1 and 0 <= noise <= 1):
-        raise ValueError(f"p must be in (0, 1] and noise in [0, 1], not {p}, {noise}")
+    check_rates(p, noise)
     rng = np.random.default_rng(random_state)
     labels = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
     nodes = np.arange(len(labels))
-    edges = _random_pairs(len(labels), p, rng)
+    edges = random_rows(nodes, p, rng)  # the lower triangle
     if repair:
-        component = csgraph.connected_components(edges, directed=False)[1]
-        nodes = np.flatnonzero(component == np.bincount(component).argmax())
+        nodes = largest_component(edges)
         labels = labels[nodes]
         edges = _raise_degrees(edges[nodes][:, nodes], 3, rng)
     edges = edges.tocoo()
@@ -159,20 +131,6 @@ def _signed_block_model(
     edges.data = np.where(rng.random(edges.nnz) < friendly, 1.0, -1.0)
     graph = Graph(edges + edges.T, nodes)
     return graph, pd.Series(labels, graph.nodes, name="cluster")
-
-
-def _random_pairs(n_nodes: int, p: float, rng: np.random.Generator) -> sparse.csr_array:
-    """Return the lower triangle of an Erdős–Rényi graph, by geometric skips."""
-    n_pairs = n_nodes * (n_nodes - 1) // 2
-    chunks = [np.array([-1])]
-    while chunks[-1][-1] < n_pairs:
-        skips = rng.geometric(p, size=int(p * n_pairs / 4) + 16).clip(max=n_pairs + 1)
-        chunks.append(chunks[-1][-1] + np.cumsum(skips))
-    chosen = np.concatenate(chunks[1:])
-    row_starts = np.arange(n_nodes + 1) * np.arange(-1, n_nodes) // 2
-    indptr = np.searchsorted(chosen, row_starts)
-    columns = chosen[: indptr[-1]] - np.repeat(row_starts[:-1], np.diff(indptr))
-    return sparse.csr_array((np.ones(len(columns)), columns, indptr), (n_nodes,) * 2)
 
 
 def _raise_degrees(

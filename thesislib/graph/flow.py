@@ -1,0 +1,87 @@
+"""Spectral embeddings of directed graphs: singular vectors of six matrices."""
+
+import numpy as np
+from scipy import sparse
+
+from thesislib.graph.core import Seed
+from thesislib.graph.eigen import singular_triplets
+from thesislib.graph.operators import degrees, diagonal, inverse, symmetric_normalize
+
+FLOW_EMBEDDINGS = ("Bi_sym", "DD_sym", "DISG_LR", "Herm", "Herm_rw", "Herm_reg")
+
+
+def net_flow(adjacency: sparse.csr_array) -> sparse.csr_array:
+    r"""Return :math:`S = A - A^\top`, without stored zeros.
+
+    Examples
+    --------
+    >>> net_flow(sparse.csr_array([[5, 3], [1, 0]])).toarray()
+    array([[ 0,  2],
+           [-2,  0]])
+    """
+    return sparse.csr_array(adjacency - adjacency.T).sorted_indices()
+
+
+def flow_embedding(
+    adjacency: sparse.csr_array,
+    method: str,
+    n_components: int,
+    *,
+    random_state: Seed = None,
+) -> np.ndarray:
+    r"""Embed a directed graph by one of the matrices of :numref:`tab-flow-matrices`.
+
+    No product of two sparse matrices is formed, and no complex number is needed: the
+    eigenvectors of :math:`iS` span the same planes as the singular vectors of
+    :math:`S`, whose singular values come in equal pairs.
+
+    Parameters
+    ----------
+    adjacency : sparse array of shape (n_nodes, n_nodes)
+        Non-negative weights.
+    method : str
+        "Bi_sym", "DD_sym", "DISG_LR", "Herm", "Herm_rw" or "Herm_reg".
+    n_components : int
+        The number of vectors. "DISG_LR" takes as many on each side. "Herm" and
+        "Herm_reg" round up to a whole plane, which then has half the weight.
+    random_state : int or numpy.random.Generator, optional
+
+    Returns
+    -------
+    array with a row for each node
+    """
+    if method not in FLOW_EMBEDDINGS:
+        raise ValueError(f"method must be one of {FLOW_EMBEDDINGS}, not {method!r}")
+    odd = n_components % 2 if method in ("Herm", "Herm_reg") else 0
+    left, values, right = singular_triplets(
+        _matrix(adjacency, method), n_components + odd, random_state=random_state
+    )
+    if odd:
+        left[:, -2:] /= np.sqrt(2)
+    if method == "Herm_reg":
+        return left * values
+    return np.c_[left, right] if method == "DISG_LR" else left
+
+
+def _matrix(adjacency: sparse.csr_array, method: str) -> sparse.csr_array:
+    if method.startswith("Herm"):
+        net = net_flow(adjacency)
+        degree = degrees(net)
+        if method == "Herm_reg":
+            return symmetric_normalize(net, degree + degree.mean())
+        return diagonal(inverse(degree)) @ net if method == "Herm_rw" else net
+    if method == "DISG_LR":
+        return _scaled(adjacency, 0.5, adjacency.count_nonzero() / adjacency.shape[0])
+    # The eigenvectors of MMᵀ + NNᵀ are the left singular vectors of [M, N].
+    halves = [adjacency, adjacency.T.tocsr()]
+    if method == "DD_sym":
+        halves = [_scaled(half, 0.25) for half in halves]
+    return sparse.hstack(halves, format="csr")
+
+
+def _scaled(
+    matrix: sparse.csr_array, power: float, lift: float = 0
+) -> sparse.csr_array:
+    """Divide by the root of each row's sum, and by a power of each column's."""
+    rows, columns = matrix.sum(axis=1) + lift, matrix.sum(axis=0) + lift
+    return diagonal(inverse(np.sqrt(rows))) @ matrix @ diagonal(inverse(columns**power))
