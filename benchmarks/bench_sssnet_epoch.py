@@ -19,7 +19,7 @@ from torch_geometric_signed_directed.utils import (
 
 from thesislib import Graph
 from thesislib.clustering import SSSNET
-from thesislib.clustering.sssnet_objective import Objective
+from thesislib.clustering.sssnet import CutObjective
 from thesislib.datasets import DataUnavailableError, load_signed
 from thesislib.generators import ssbm
 from thesislib.graph import signed_embedding, split_signs
@@ -48,7 +48,7 @@ def cases():
 
 class Ours:
     def __init__(self, graph, features, known, n_clusters):
-        self.objective = Objective(SSSNET(n_clusters), graph, features, known)
+        self.objective = CutObjective(SSSNET(n_clusters), graph, features, known)
         self.model = self.objective.new_model()
 
     def loss(self):

@@ -1,17 +1,31 @@
 """Estimators that cluster the nodes of a graph."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from thesislib.clustering.belief_propagation import SignedBeliefPropagation
+from thesislib.clustering.flow_propagation import FlowBeliefPropagation
 from thesislib.clustering.frustration import MinimumFrustration
-from thesislib.clustering.spectral import SPONGE, SignedSpectralClustering
+from thesislib.clustering.maximum_imbalance import MaximumImbalance
+from thesislib.clustering.spectral import (
+    SPONGE,
+    FlowSpectralClustering,
+    SignedSpectralClustering,
+)
 
 if TYPE_CHECKING:
+    from thesislib.clustering.digrac import DIGRAC
+    from thesislib.clustering.msgnn import MSGNN
     from thesislib.clustering.sssnet import SSSNET
 
 __all__ = [
+    "DIGRAC",
+    "MSGNN",
     "SPONGE",
     "SSSNET",
+    "FlowBeliefPropagation",
+    "FlowSpectralClustering",
+    "MaximumImbalance",
     "MinimumFrustration",
     "SignedBeliefPropagation",
     "SignedSpectralClustering",
@@ -19,8 +33,6 @@ __all__ = [
 
 
 def __getattr__(name: str) -> type:
-    if name == "SSSNET":  # imported on demand, since only it needs torch
-        from thesislib.clustering.sssnet import SSSNET
-
-        return SSSNET
+    if name in __all__:  # the networks are imported on demand, as they need torch
+        return getattr(import_module(f"{__name__}.{name.lower()}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

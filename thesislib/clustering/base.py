@@ -8,7 +8,8 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from sklearn.base import BaseEstimator
 
-from thesislib.graph import Graph, GraphLike, as_graph
+from thesislib.graph import Graph, GraphLike, as_graph, net_flow
+from thesislib.imbalance import check_flows
 
 
 class Clusterer(BaseEstimator):
@@ -59,6 +60,22 @@ class Clusterer(BaseEstimator):
     def _set_labels(self, graph: Graph, labels: np.ndarray, known: np.ndarray) -> None:
         labels = np.where(known >= 0, known, labels)
         self.labels_ = pd.Series(labels, graph.nodes, name="cluster")
+
+
+class FlowClusterer(Clusterer):
+    """A clusterer that needs directed edges of non-negative weight."""
+
+    def _validate(
+        self, graph: GraphLike, y: Any, *counts: str
+    ) -> tuple[Graph, np.ndarray]:
+        graph, known = super()._validate(graph, y, *counts)
+        check_flows(graph.adjacency)
+        if not net_flow(graph.adjacency).nnz:
+            raise ValueError(
+                "the graph has no net flow: every edge has an equal one in reverse; "
+                "if it came from a file, read it with directed=True"
+            )
+        return graph, known
 
 
 def matching_order(memberships: np.ndarray, known: np.ndarray) -> np.ndarray:

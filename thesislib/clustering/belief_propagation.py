@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import linalg, sparse, special
-from tqdm import tqdm
 
 from thesislib.clustering.base import Clusterer, matching_order
 from thesislib.clustering.frustration import MinimumFrustration
@@ -100,7 +99,7 @@ class SignedBeliefPropagation(Clusterer):
         record = -np.inf
         for structure, pattern, start in self._starts(signs, known, rng):
             fit = BeliefPropagation(signs, pattern, start, known)
-            self._iterate(fit, record, structure)
+            fit.run(self.max_sweeps, self.tol, record, self.progress)
             if fit.log_likelihood > record:
                 self.structure_, best, record = structure, fit, fit.log_likelihood
         self.pattern_, self.proportions_ = best.pattern, best.proportions
@@ -129,16 +128,6 @@ class SignedBeliefPropagation(Clusterer):
             random_state=rng,
         )
         return search.fit_predict(fit.signs, np.where(tied, -1, labels)).to_numpy()
-
-    def _iterate(self, fit: BeliefPropagation, record: float, name: str) -> None:
-        """Sweep until the fit converges, or at its pace cannot reach the record."""
-        sweeps = range(self.max_sweeps)
-        for done in tqdm(sweeps, name, delay=2, leave=False, disable=not self.progress):
-            before = fit.log_likelihood
-            fit.sweep(self.tol)
-            reach = abs(fit.log_likelihood - before) * (self.max_sweeps - done)
-            if fit.converged or (done >= 15 and fit.log_likelihood + reach < record):
-                return
 
     def _starts(
         self, signs: sparse.csr_array, known: np.ndarray, rng: np.random.Generator

@@ -6,6 +6,7 @@ import numba
 import numpy as np
 from tqdm import tqdm
 
+from thesislib.clustering.annealing import heat_bath
 from thesislib.clustering.base import Clusterer
 from thesislib.graph import GraphLike, Seed, symmetrize
 from thesislib.graph.operators import diagonal
@@ -120,29 +121,12 @@ def _sweeps(
     ``support[i, k]`` is the weight from node i into cluster k. Moving i from k to l
     lowers the unhappy weight by ``support[i, l] - support[i, k]``.
     """
-    n_clusters = support.shape[1]
-    cumulative = np.empty(n_clusters)
+    cumulative = np.empty(support.shape[1])
     n_moves = 0
     for temperature in temperatures:
         for node in movable:
-            old = new = labels[node]
-            for cluster in range(n_clusters):
-                if support[node, cluster] > support[node, new]:
-                    new = cluster
-            best = support[node, new]
-            if temperature > 0:
-                total = 0.0
-                for cluster in range(n_clusters):
-                    loss = best - support[node, cluster]
-                    if loss < 12 * temperature:  # rarer moves are not worth an exp
-                        total += np.exp(-loss / temperature) if loss else 1.0
-                    cumulative[cluster] = total
-                if total > 1:
-                    draw, new = total * rng.random(), 0
-                    while cumulative[new] < draw:
-                        new += 1
-            elif best - support[node, old] <= 1e-9 * abs(best):
-                continue  # a tie, up to rounding
+            old = labels[node]
+            new = heat_bath(support[node], old, temperature, cumulative, rng)
             if new != old:
                 n_moves += 1
                 labels[node] = new

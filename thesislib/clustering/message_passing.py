@@ -1,13 +1,15 @@
 """Belief propagation for block models whose edges each carry a sign.
 
 An edge i → j between clusters k and l has sign t with probability
-``1/2 + t * strength * pattern[k, l]``. Which pairs are joined is taken as given, so
-uneven degrees need no model.
+``1/2 + t * strength * pattern[k, l]``. A direction is a sign too: +1 seen from the
+source and -1 from the target, under a skew pattern. Which pairs are joined is taken
+as given, so uneven degrees need no model.
 """
 
 import numba
 import numpy as np
 from scipy import sparse
+from tqdm import tqdm
 
 MAX_STRENGTH = 0.499  # one wrong sign must not be infinitely surprising
 
@@ -45,11 +47,7 @@ class BeliefPropagation:
         positions = np.arange(signs.nnz)
         layout = sparse.csr_array((positions, signs.indices, signs.indptr), signs.shape)
         self._reverse = layout.T.tocsr().data
-        # As beliefs sum to 1, a constant splits off and leaves a sparse matrix.
-        values, counts = np.unique(pattern, return_counts=True)
-        offset = values[counts.argmax()]
-        rows, columns = np.nonzero(pattern != offset)
-        self._pattern = offset, rows, columns, pattern[rows, columns] - offset
+        self._messages = np.empty((0, n_clusters), np.float32)  # kept only if needed
         # votes[e, k]: how well e = (i, j) fits i being in k, going by j's message.
         self._votes = (self.beliefs @ pattern.T).astype(np.float32)[signs.indices]
         self._votes *= signs.data[:, None]
@@ -62,36 +60,87 @@ class BeliefPropagation:
         gain = np.linalg.norm(centered, 2) / len(centered) + 1e-12
         return min(0.45, np.sqrt(2 * n_nodes / max(self.signs.nnz, 1)) / (2 * gain))
 
+    def run(self, max_sweeps: int, tol: float, record: float, progress: bool) -> None:
+        """Sweep until convergence, or until this pace cannot reach the record."""
+        sweeps = range(max_sweeps)
+        for done in tqdm(
+            sweeps, "messages", delay=2, leave=False, disable=not progress
+        ):
+            before = self.log_likelihood
+            self.sweep(tol)
+            reach = abs(self.log_likelihood - before) * (max_sweeps - done)
+            if self.converged or (done >= 15 and self.log_likelihood + reach < record):
+                return
+
     def sweep(self, tol: float) -> None:
-        """Update every node in turn, then the strength and the proportions."""
+        """Update every node in turn, then the model and the proportions."""
+        # As beliefs sum to 1, a constant splits off and leaves a sparse matrix.
+        values, counts = np.unique(self.pattern, return_counts=True)
+        offset = values[counts.argmax()]
+        rows, columns = np.nonzero(self.pattern != offset)
         change, self.log_likelihood, slope, curvature = _sweep(
             self.signs.indptr.astype(np.int64),
             self.signs.data,
             self._reverse,
             self._votes,
+            self._messages,
             self.beliefs,
             self.known,
             self.proportions,
             self.strength,
-            *self._pattern,
+            offset,
+            rows,
+            columns,
+            self.pattern[rows, columns] - offset,
         )
-        previous = self.strength
-        self._learn_strength(slope, curvature)
+        change = max(change, self._learn(slope, curvature))
         self.n_sweeps += 1
         if self.n_sweeps > 5:  # until then the beliefs mostly reflect the start
             sizes = self.beliefs.sum(axis=0) + 1
             self.proportions = sizes / sizes.sum()
-            self.converged = bool(max(change, abs(self.strength - previous)) < tol)
+            self.converged = bool(change < tol)
 
-    def _learn_strength(self, slope: float, curvature: float) -> None:
-        """Take a Newton step, at most four times as long as EM's would be."""
-        weights = self.proportions
+    def _learn(self, slope: float, curvature: float) -> float:
+        """Move the strength by Newton's step, at most four of EM's; return the move."""
+        weights, previous = self.proportions, self.strength
         n_informative = self.signs.nnz * (weights @ abs(self.pattern) @ weights)
         em_curvature = n_informative / (0.25 - self.strength**2)
         step = slope / max(curvature, em_curvature / 4, 1e-12)
         # Approach the bound gradually: near it the likelihood is far from quadratic.
         highest = min(0.25 + self.strength / 2, MAX_STRENGTH)
         self.strength = float(np.clip(self.strength + step, 0, highest))
+        return abs(self.strength - previous)
+
+
+class FlowPropagation(BeliefPropagation):
+    """Belief propagation on directions, which learns the whole skew pattern.
+
+    ``signs`` is skew: +1 from an edge's source, and -1 from its target.
+    """
+
+    def __init__(
+        self, signs: sparse.csr_array, start: np.ndarray, known: np.ndarray
+    ) -> None:
+        net = start.T @ (signs @ start)
+        pattern = net / (start.T @ (abs(signs) @ start) + 1)
+        # A blurred start understates the pattern, and weak messages would die out.
+        pattern *= 0.8 / max(abs(pattern).max(), 1e-12)
+        super().__init__(signs, pattern, start, known)
+        self.strength = MAX_STRENGTH
+        self._messages = np.empty_like(self._votes)
+        self._outgoing = np.flatnonzero(signs.data > 0)
+
+    def _learn(self, slope: float, curvature: float) -> float:
+        """Take an EM step from the expected edges between each two clusters."""
+        sources = self._messages.take(self._outgoing, axis=0)
+        targets = self._messages.take(self._reverse[self._outgoing], axis=0)
+        chances = (0.5 + self.strength * self.pattern).astype(np.float32)
+        evidence = np.einsum("ek,ek->e", sources @ chances, targets)
+        # Half an edge each way keeps a rarely joined pair of clusters undecided.
+        counts = chances * ((sources / evidence[:, None]).T @ targets) + 0.5
+        previous = self.pattern
+        self.pattern = ((counts - counts.T) / (counts + counts.T)).astype(float)
+        return float((abs(self.pattern - previous) * counts).sum() / counts.sum())
 
 
 @numba.njit(cache=True, fastmath=True, error_model="numpy")
@@ -100,6 +149,7 @@ def _sweep(
     signs: np.ndarray,
     reverse: np.ndarray,
     votes: np.ndarray,
+    messages: np.ndarray,
     beliefs: np.ndarray,
     known: np.ndarray,
     proportions: np.ndarray,
@@ -156,6 +206,9 @@ def _sweep(
                 curvature += score * score
                 for i in range(len(entries)):
                     vote[columns[i]] += entries[i] * message[rows[i]]
+                if len(messages):
+                    for k in range(n_clusters):
+                        messages[edge, k] = message[k] / total
                 scale = signs[edge] / total
                 for k in range(n_clusters):
                     votes[reverse[edge], k] = signs[edge] * offset + scale * vote[k]

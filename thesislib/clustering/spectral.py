@@ -1,4 +1,4 @@
-"""Spectral clustering of signed graphs."""
+"""Spectral clustering of signed graphs and of directed ones."""
 
 from typing import Any, Self
 
@@ -10,8 +10,8 @@ from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize, scale
 
-from thesislib.clustering.base import Clusterer, matching_order
-from thesislib.graph import GraphLike, Seed, signed_embedding
+from thesislib.clustering.base import Clusterer, FlowClusterer, matching_order
+from thesislib.graph import GraphLike, Seed, flow_embedding, signed_embedding
 from thesislib.metrics import unhappy_ratio
 
 
@@ -163,3 +163,58 @@ class SPONGE(SignedSpectralClustering):
     def method(self) -> str:  # type: ignore[override]
         """The name of the embedding."""
         return "SPONGE_sym" if self.normalized else "SPONGE"
+
+
+class FlowSpectralClustering(FlowClusterer):
+    """Embed a directed graph by singular vectors, then cluster the points.
+
+    With a known label in every cluster, a logistic regression on the embedding takes
+    the place of k-means.
+
+    Parameters
+    ----------
+    n_clusters : int
+    method : str
+        A matrix of :numref:`tab-flow-matrices`.
+    n_components : int, optional
+        The number of singular vectors; by default ``n_clusters``.
+    random_state : int or numpy.random.Generator, optional
+
+    Attributes
+    ----------
+    labels_ : pandas.Series
+    embedding_ : pandas.DataFrame
+
+    Examples
+    --------
+    >>> from thesislib.generators import dsbm
+    >>> from thesislib.metrics import ari
+    >>> graph, truth = dsbm(90, 3, p=0.5, random_state=0)
+    >>> ari(truth, FlowSpectralClustering(3, random_state=0).fit(graph).labels_)
+    1.0
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        *,
+        method: str = "Herm_reg",
+        n_components: int | None = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.method = method
+        self.n_components = n_components
+        self.random_state = random_state
+
+    def fit(self, graph: GraphLike, y: Any = None) -> Self:
+        """Cluster ``graph``, given any known labels ``y``."""
+        counts = [] if self.n_components is None else ["n_components"]
+        graph, known = self._validate(graph, y, *counts)
+        rng = np.random.default_rng(self.random_state)
+        count = self.n_components or self.n_clusters
+        points = flow_embedding(graph.adjacency, self.method, count, random_state=rng)
+        self.embedding_ = pd.DataFrame(points, graph.nodes)
+        labels = label_embedding(points, self.n_clusters, known, rng)
+        self._set_labels(graph, labels, known)
+        return self

@@ -1,23 +1,31 @@
 """The SSSNET estimator."""
 
-from copy import deepcopy
-from typing import Any, Self
+from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
-import torch
-from sklearn.preprocessing import scale
+from torch import Tensor
 
-from thesislib import training
-from thesislib.clustering.base import Clusterer
-from thesislib.clustering.spectral import label_embedding
-from thesislib.clustering.sssnet_objective import Objective
-from thesislib.graph import Graph, GraphLike, Seed, signed_embedding
-from thesislib.losses import cross_entropy
-from thesislib.models import SignedClusterNet
+from thesislib.clustering.network import NetworkClusterer
+from thesislib.clustering.objective import MixedPathObjective
+from thesislib.graph import Graph, Seed, signed_embedding
+from thesislib.losses import BalancedCutLoss
 
 
-class SSSNET(Clusterer):
+class CutObjective(MixedPathObjective):
+    """SIMPA under the balanced normalised cut."""
+
+    def prepare(self) -> None:
+        directed = self.options.directed
+        self.use_paths(
+            directed=self.graph.directed if directed is None else directed,
+            balance_theory=self.options.balance_theory,
+        )
+
+    def structure_loss(self, nodes: np.ndarray | None) -> Callable[[Tensor], Tensor]:
+        return BalancedCutLoss(self.graph.adjacency, nodes, device=self.device)
+
+
+class SSSNET(NetworkClusterer):
     r"""Semi-supervised signed network clustering :cite:p:`he2024`.
 
     A network aggregates features from friends and from enemies, and is trained on
@@ -83,6 +91,8 @@ class SSSNET(Clusterer):
     1.0
     """
 
+    _objective = CutObjective
+
     def __init__(
         self,
         n_clusters: int = 2,
@@ -128,120 +138,7 @@ class SSSNET(Clusterer):
         self.progress = progress
         self.random_state = random_state
 
-    @torch.enable_grad()
-    def fit(
-        self,
-        graph: GraphLike,
-        y: Any = None,
-        *,
-        features: Any = None,
-        train: Any = None,
-        validation: Any = None,
-    ) -> Self:
-        """Train on ``graph``, given any known labels ``y``.
-
-        ``features`` has a row of attributes for each node. ``train`` and
-        ``validation`` are boolean masks: the cut is trained on the subgraph that the
-        first induces (by default, all), and monitored on that of the second.
-        """
-        counts = "width", "n_hops", "n_triplets", "max_epochs", "n_init"
-        graph, known = self._validate(graph, y, *counts)
-        for name in "warm_up", "self_loop", "cut_weight", "supervised_weight":
-            if not getattr(self, name) >= 0:
-                raise ValueError(f"{name} must not be negative")
-        rng = np.random.default_rng(self.random_state)
-        device = training.resolve_device(self.device)
-        inputs = self._features(graph, features, rng)
-        objective = Objective(
-            self,
-            graph,
-            torch.tensor(inputs, dtype=torch.float32, device=device),
-            self._seeds(inputs, known, rng),
-            _mask(graph, train, "train"),
-            _mask(graph, validation, "validation"),
+    def _embed(self, graph: Graph, rng: np.random.Generator) -> np.ndarray:
+        return signed_embedding(
+            graph.adjacency, self.embedding, self.n_clusters, random_state=rng
         )
-        fits = []
-        for seed in rng.integers(2**31, size=self.n_init):
-            with (
-                training.seeded(int(seed), device),
-                training.threads_for(graph.adjacency.nnz),
-            ):
-                model = objective.new_model()
-                if self.warm_up and (known < 0).all():
-                    guess = label_embedding(inputs, self.n_clusters, known, seed)
-                    history = self._imitate(model, objective, guess)
-                    fits.append((deepcopy(model), history))  # in case clusters merge
-                fits.append((model, self._train(model, objective)))
-        self.model_, self.history_ = min(fits, key=lambda fit: objective.rank(fit[0]))
-
-        with torch.no_grad():
-            hidden = self.model_.hidden(objective.features)
-            probabilities = self.model_(objective.walks, hidden).exp().cpu().numpy()
-            paths = objective.paths(np.arange(graph.n_nodes))
-            embedding = self.model_.embed(paths, hidden).cpu().numpy()
-        self.probabilities_ = pd.DataFrame(probabilities, graph.nodes)
-        self.embedding_ = pd.DataFrame(embedding, graph.nodes)
-        self._set_labels(graph, probabilities.argmax(axis=1), known)
-        return self
-
-    def _features(
-        self, graph: Graph, features: Any, rng: np.random.Generator
-    ) -> np.ndarray:
-        if features is None:
-            points = signed_embedding(
-                graph.adjacency, self.embedding, self.n_clusters, random_state=rng
-            )
-            # One scale for all columns keeps their weighting by eigenvalue.
-            return points / np.sqrt(np.mean(points**2)) if self.standardize else points
-        matrix = graph.align(features, "features").astype(float)
-        if not np.isfinite(matrix).all():
-            raise ValueError("features must be finite; they hold NaN or infinity")
-        matrix = matrix.reshape(graph.n_nodes, -1)
-        return scale(matrix) if self.standardize else matrix
-
-    def _seeds(
-        self, inputs: np.ndarray, known: np.ndarray, rng: np.random.Generator
-    ) -> np.ndarray:
-        """Give stand-in seeds to clusters with none, which the labels would swallow."""
-        counts = np.bincount(known[known >= 0], minlength=self.n_clusters)
-        if not self.warm_up or counts.all() or not counts.any():
-            return known
-        guess = label_embedding(inputs, self.n_clusters, known, rng)
-        seeds = known.copy()
-        for cluster in np.setdiff1d(guess[known < 0], known):
-            members = np.flatnonzero((guess == cluster) & (known < 0))
-            distance = np.square(inputs[members] - inputs[members].mean(0)).sum(1)
-            seeds[members[distance.argsort()[: counts.max()]]] = cluster
-        return seeds
-
-    def _imitate(
-        self, model: SignedClusterNet, objective: Objective, labels: np.ndarray
-    ) -> training.History:
-        target = torch.tensor(labels, device=objective.features.device).long()
-        return training.train(
-            model,
-            lambda: cross_entropy(objective.predict(model), target),
-            max_epochs=self.warm_up,
-            progress=self.progress,
-        )
-
-    def _train(self, model: SignedClusterNet, objective: Objective) -> training.History:
-        return training.train(
-            model,
-            lambda: objective.loss(model),
-            lambda: objective.monitor(model),
-            max_epochs=self.max_epochs,
-            patience=self.patience,
-            progress=self.progress,
-        )
-
-
-def _mask(graph: Graph, mask: Any, name: str) -> np.ndarray | None:
-    if mask is None:
-        return None
-    mask = graph.align(mask, name)
-    if mask.dtype != bool:
-        raise ValueError(f"{name} must be a boolean mask over the nodes")
-    if not graph.adjacency[mask][:, mask].count_nonzero():
-        raise ValueError(f"no edge joins two of the {name} nodes")
-    return mask

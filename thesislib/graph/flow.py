@@ -38,7 +38,7 @@ def flow_embedding(
     Parameters
     ----------
     adjacency : sparse array of shape (n_nodes, n_nodes)
-        Non-negative weights.
+        Degrees are sums of absolute weights, so these may be signed.
     method : str
         "Bi_sym", "DD_sym", "DISG_LR", "Herm", "Herm_rw" or "Herm_reg".
     n_components : int
@@ -52,15 +52,27 @@ def flow_embedding(
     """
     if method not in FLOW_EMBEDDINGS:
         raise ValueError(f"method must be one of {FLOW_EMBEDDINGS}, not {method!r}")
-    odd = n_components % 2 if method in ("Herm", "Herm_reg") else 0
+    planar = method in ("Herm", "Herm_reg")
+    odd = planar * n_components % 2
     left, values, right = singular_triplets(
         _matrix(adjacency, method), n_components + odd, random_state=random_state
     )
+    if planar:
+        left = _fix_planes(left)
     if odd:
         left[:, -2:] /= np.sqrt(2)
     if method == "Herm_reg":
         return left * values
     return np.c_[left, right] if method == "DISG_LR" else left
+
+
+def _fix_planes(vectors: np.ndarray) -> np.ndarray:
+    """Turn each plane by a rule; rounding alone would pick its basis."""
+    x, y = vectors[:, 0::2], vectors[:, 1::2]
+    planes, points = np.arange(x.shape[1]), x + 1j * y
+    points *= np.exp(-1j * np.angle(points[abs(points).argmax(axis=0), planes]))
+    flip = np.sign(points.imag[abs(points.imag).argmax(axis=0), planes])
+    return np.stack([points.real, flip * points.imag], axis=2).reshape(vectors.shape)
 
 
 def _matrix(adjacency: sparse.csr_array, method: str) -> sparse.csr_array:
@@ -83,5 +95,5 @@ def _scaled(
     matrix: sparse.csr_array, power: float, lift: float = 0
 ) -> sparse.csr_array:
     """Divide by the root of each row's sum, and by a power of each column's."""
-    rows, columns = matrix.sum(axis=1) + lift, matrix.sum(axis=0) + lift
+    rows, columns = (abs(matrix).sum(axis=axis) + lift for axis in (1, 0))
     return diagonal(inverse(np.sqrt(rows))) @ matrix @ diagonal(inverse(columns**power))

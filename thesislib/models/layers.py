@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -50,6 +50,9 @@ class SparseOperator:
                 device=self.device,
                 check_invariants=False,
             )
+
+    def __deepcopy__(self, memo: Any) -> "SparseOperator":
+        return self  # it never changes, and torch cannot copy a CSR tensor
 
     def __matmul__(self, x: Tensor) -> Tensor:
         return _Product.apply(x, self) if x.requires_grad else _multiply(self.tensor, x)
@@ -101,25 +104,41 @@ class Path:
 class DropoutLayer(nn.Module):
     """A bias-free linear map, ReLU and dropout with probability ½, in few passes."""
 
-    masks: Tensor
-
     def __init__(self, n_inputs: int, width: int) -> None:
         super().__init__()
         self.weight = xavier(n_inputs, width)
-        bits = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
-        self.register_buffer("masks", torch.tensor(bits).float(), persistent=False)
 
     def forward(self, features: Tensor) -> Tensor:
         if not self.training:
             return (features @ self.weight).relu_()
         x = features @ (2 * self.weight)
-        # One random bit for each entry, where torch would draw a whole float.
-        words = torch.empty(-(-x.numel() // 64), dtype=torch.int64, device=x.device)
-        random_bytes = words.random_(-(2**63), None).view(torch.uint8).int()
-        mask = self.masks.index_select(0, random_bytes).view(-1)[: x.numel()]
         # Autograd need not see the mask: ReLU passes no gradient to a zeroed entry.
-        x.detach().mul_(mask.view(x.shape))
+        x.detach().mul_(_dropout_mask(x, 1))
         return x.relu_()
+
+
+def dropout(x: Tensor, training: bool) -> Tensor:
+    """In training, zero each entry with probability ½ and double the others."""
+    return x * _dropout_mask(x, 2) if training else x
+
+
+def _dropout_mask(x: Tensor, scale: int) -> Tensor:
+    # One random bit for each entry, where torch would draw a whole float.
+    words = torch.empty(-(-x.numel() // 64), dtype=torch.int64, device=x.device)
+    random_bytes = words.random_(-(2**63), None).view(torch.uint8).int()
+    bits = _bits(scale, x.device, x.dtype).index_select(0, random_bytes)
+    return bits.view(-1)[: x.numel()].view(x.shape)
+
+
+@cache
+def _bits(scale: int, device: torch.device, dtype: torch.dtype) -> Tensor:
+    bits = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
+    return torch.tensor(scale * bits, dtype=dtype, device=device)
+
+
+def log_softmax(logits: Tensor) -> Tensor:
+    """Normalise each row; along a short last axis torch would not vectorise it."""
+    return logits.T.contiguous().log_softmax(dim=0).T
 
 
 def xavier(*shape: int) -> nn.Parameter:

@@ -9,7 +9,13 @@ from scipy import sparse
 from torch import Tensor, nn
 
 from thesislib.graph import random_walk, split_signs
-from thesislib.models.layers import DropoutLayer, Path, SparseOperator, xavier
+from thesislib.models.layers import (
+    DropoutLayer,
+    Path,
+    SparseOperator,
+    log_softmax,
+    xavier,
+)
 
 SignedPaths = tuple[list[Path], list[Path]]
 
@@ -173,8 +179,7 @@ class SignedClusterNet(nn.Module):
         logits: Tensor = self.bias
         for i, simpa in enumerate(self.aggregators):
             logits = logits + simpa.summed(walks[i], *scores[self.sides[i]])
-        # A softmax along a short last axis is not vectorised.
-        return logits.T.contiguous().log_softmax(dim=0).T
+        return log_softmax(logits)
 
     def embed(self, paths: list[SignedPaths], hidden: list[Tensor]) -> Tensor:
         """Return rows of the embedding Z, with ``width`` columns for each branch."""
