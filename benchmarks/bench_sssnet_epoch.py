@@ -7,7 +7,7 @@ An epoch is a forward pass, the loss, a backward pass and a fused Adam step.
 import numpy as np
 import torch
 from scipy import sparse
-from timing import best_times, report
+from timing import best_times, epoch_of, report
 from torch.nn import functional
 from torch_geometric.utils import from_scipy_sparse_matrix
 from torch_geometric_signed_directed.nn.general.conv_base import conv_norm_rw
@@ -97,19 +97,6 @@ class Peer:
 
     def predict(self):
         return self.model.eval()(*self.inputs)[1]
-
-
-def epoch_of(side):
-    optimizer = torch.optim.Adam(
-        side.model.train().parameters(), lr=0.01, weight_decay=5e-4, fused=True
-    )
-
-    def epoch():
-        optimizer.zero_grad()
-        side.loss().backward()
-        optimizer.step()
-
-    return epoch
 
 
 def measure():

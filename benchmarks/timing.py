@@ -23,6 +23,20 @@ def best_times(tasks, rounds, calls=1):
     return best
 
 
+def epoch_of(side):
+    """Return a function that takes one fused Adam step on ``side.loss()``."""
+    optimizer = torch.optim.Adam(
+        side.model.train().parameters(), lr=0.01, weight_decay=5e-4, fused=True
+    )
+
+    def epoch():
+        optimizer.zero_grad()
+        side.loss().backward()
+        optimizer.step()
+
+    return epoch
+
+
 def report(name, measure):
     """Run ``measure`` on one thread, print its rows and write them for the book."""
     torch.set_num_threads(1)

@@ -1,0 +1,1 @@
+"""Flow clustering: He's chapter 3 and appendix B."""
