@@ -1,6 +1,7 @@
 """Link estimators that train a graph network and a linear head together."""
 
 from collections.abc import Callable
+from numbers import Integral
 
 import numpy as np
 import torch
@@ -74,6 +75,8 @@ class _Network(LinkEstimator):
 
     @torch.enable_grad()
     def _fit(self, graph: Graph, queries: Queries, rng: np.random.Generator) -> None:
+        if not isinstance(self.max_epochs, Integral) or self.max_epochs < 0:
+            raise ValueError(f"max_epochs must be 0 or more, not {self.max_epochs!r}")
         device = training.resolve_device(self.device)
         with (
             training.seeded(int(rng.integers(2**31)), device),

@@ -1,5 +1,12 @@
 """Signed directed networks: He's chapter 4 and appendix C."""
 
-from thesislib.study.chapters.signed_directed.grids import experiments
+from collections.abc import Callable
 
-__all__ = ["experiments"]
+from matplotlib.figure import Figure
+
+from thesislib.study.chapters.signed_directed.grids import experiments
+from thesislib.study.chapters.signed_directed.judging import verdicts
+
+RENDERINGS: dict[str, Callable[..., Figure]] = {}
+
+__all__ = ["RENDERINGS", "experiments", "verdicts"]
