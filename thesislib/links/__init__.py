@@ -3,11 +3,20 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from thesislib.links.boosting import LinkPredictor, SignPredictor
+
 if TYPE_CHECKING:
     from thesislib.links.embeddings import EmbeddingLinkPredictor
     from thesislib.links.networks import MSGNN, SSSNET, SigMaNet
 
-__all__ = ["MSGNN", "SSSNET", "EmbeddingLinkPredictor", "SigMaNet"]
+__all__ = [
+    "MSGNN",
+    "SSSNET",
+    "EmbeddingLinkPredictor",
+    "LinkPredictor",
+    "SigMaNet",
+    "SignPredictor",
+]
 
 
 def __getattr__(name: str) -> type:

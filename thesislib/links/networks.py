@@ -52,6 +52,7 @@ class _Network(LinkEstimator):
     max_epochs: int
     device: str
     progress: bool
+    node_scores_: np.ndarray
 
     def _scorer(self, graph: Graph, features: Tensor, n_classes: int) -> Scorer:
         raise NotImplementedError

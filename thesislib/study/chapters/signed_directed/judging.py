@@ -122,26 +122,28 @@ def accuracy_claims(study: Study) -> list[Claim]:
     """Test what the text concludes from the ablations."""
     runs = bitcoin_ablations(study).query("not unit")
     features, charges = [*ABLATIONS["features"]], [*ABLATIONS["charge"]]
-    sets = {text: [f for f in features if text in f] for text in ["(T,", "(F,"]}
-    signed = lead(runs.query("task in ['4C', '5C']"), *sets.values())
-    counts = lead(runs, ["q=0 (T,F)", "q=q0 (T,F)"], ["q=0 (T,T)", "q=q0 (T,T)"])
-    gains = [
-        ("C.2", "signed features help on 4C and 5C", "(T, ·) > (F, ·)", signed),
-        ("C.2", "ignoring the weights can help", "(T, F) > (T, T)", counts),
-        (
-            "C.3",
-            "a charge helps",
-            "q > 0 above q = 0",
-            lead(runs, charges[1:], ["q=0"]),
-        ),
-        ("C.8", "four layers help", "4 > 2", lead(runs, ["4 layers"], ["2 layers"])),
-        ("C.8", "ten layers harm", "4 > 10", lead(runs, ["4 layers"], ["10 layers"])),
-    ]
+    signed, unsigned = ([f for f in features if key in f] for key in ["(T,", "(F,"])
+    counts, sums = ([f for f in features if key in f] for key in ["T,F", "T,T"])
+
+    def above(item: str, claim: str, criterion: str, gain: Gain) -> Claim:
+        return Claim(f"Tab. C.{item}", claim, criterion, points(gain), gain.positive)
+
+    split = lead(runs.query("task in ['4C', '5C']"), signed, unsigned)
     gap = lead(runs, ["normalised"], ["unnormalised"])
     flat = "normalising hardly matters", "within one point", points(gap)
     return [
-        *(Claim(f"Tab. {i}", *text, points(g), g.positive) for i, *text, g in gains),
+        above("2", "signed features help on 4C and 5C", "(T,·) > (F,·)", split),
+        above(
+            "2", "counts can beat weights", "(T,F) > (T,T)", lead(runs, counts, sums)
+        ),
+        above(
+            "3", "a charge helps", "q > 0 beats q = 0", lead(runs, charges[1:], ["q=0"])
+        ),
         Claim("Tab. C.7", *flat, abs(gap.mean) < 1),
+        above("8", "four layers help", "4 > 2", lead(runs, ["4 layers"], ["2 layers"])),
+        above(
+            "8", "ten are too many", "4 > 10", lead(runs, ["4 layers"], ["10 layers"])
+        ),
     ]
 
 

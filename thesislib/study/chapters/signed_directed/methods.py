@@ -119,8 +119,8 @@ def _majority(trial: Trial) -> np.ndarray:
 
 def _ours(trial: Trial) -> np.ndarray:
     if trial.task == "sign":
-        return _fitted(links.SignPredictor(), trial)
-    return _fitted(links.LinkPredictor(task=trial.task), trial)
+        return _fitted(links.SignPredictor(progress=False), trial)
+    return _fitted(links.LinkPredictor(task=trial.task, progress=False), trial)
 
 
 def _statistics(graph: Graph, seed: int, device: str) -> dict[str, float]:

@@ -44,7 +44,9 @@ def against_print(study: Study) -> Figure:
     )
     panels = {
         "DP, 3C, 4C and 5C": "metric != 'sign' and method != 'SigMaNet'",
-        "SP\nsign: filled; direction: open": "metric == 'sign' and method != 'SigMaNet'",
+        "SP\nsign: filled; direction: open": (
+            "metric == 'sign' and method != 'SigMaNet'"
+        ),
         "SigMaNet, without SP\ntrained: filled; untrained: open": (
             "metric != 'sign' and method == 'SigMaNet'"
         ),
@@ -52,10 +54,12 @@ def against_print(study: Study) -> Figure:
     for axes, (title, chosen) in zip(grid, panels.items(), strict=True):
         axes.axline((60, 60), slope=1, color="0.6", linewidth=0.8)
         for method in judging.THESIS_METHODS:
-            style = figures.method_style(method, linestyle="", markersize=4.5)
-            for cells, extra in (text, {"label": method}), (code, {"mfc": "none"}):
+            style = figures.method_style(method, ls="", markersize=4.5, label=method)
+            for cells, fill in (code, "none"), (text, "full"):
                 cells = cells[cells["method"] == method].query(chosen)
-                axes.plot(cells["mean_reference"], cells["mean"], **style | extra)
+                axes.plot(
+                    cells["mean_reference"], cells["mean"], fillstyle=fill, **style
+                )
         low = 0 if title.startswith("SigMaNet") else 40
         axes.set(title=title, xlabel="printed accuracy (%)")
         axes.set(xlim=(low, 100), ylim=(low, 100), aspect=1)
