@@ -70,8 +70,9 @@ class MSGNN(NetworkClusterer):
     .. math:: \mathcal L_\text{PBNC} + \mathcal L_\text{imbalance}
         + \gamma_s (\mathcal L_\text{CE} + \gamma_t \mathcal L_\text{triplet}).
 
-    It is meant for graphs with some known labels. Unless ``fit`` gets features, its
-    input is the top singular vectors of the signed adjacency matrix, on both sides.
+    Unless ``fit`` gets features, its input is the top singular vectors of the signed
+    adjacency matrix, on both sides. It needs some labels: a cluster that has none gets
+    stand-ins from k-means on the input, unless ``warm_up`` is 0.
     Options that are not listed here, and the attributes, are those of ``SSSNET``.
 
     Parameters
@@ -96,6 +97,7 @@ class MSGNN(NetworkClusterer):
     """
 
     _objective = MagneticObjective
+    _needs_seeds = True  # alone, the cut would merge clusters that like each other
 
     def __init__(
         self,
@@ -140,5 +142,5 @@ class MSGNN(NetworkClusterer):
 
     def _embed(self, graph: Graph, rng: np.random.Generator) -> np.ndarray:
         return flow_embedding(
-            graph.adjacency, "DISG_LR", self.n_clusters, random_state=rng
+            graph.adjacency, "DISG_reg", self.n_clusters, random_state=rng
         )

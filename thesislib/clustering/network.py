@@ -23,6 +23,7 @@ class NetworkClusterer(Clusterer):
     """Features, restarts and early stopping, around a subclass's ``Objective``."""
 
     _objective: type[Objective]
+    _needs_seeds = False
     standardize: bool
     warm_up: int
     max_epochs: int
@@ -112,14 +113,15 @@ class NetworkClusterer(Clusterer):
     ) -> np.ndarray:
         """Give stand-in seeds to clusters with none, which the labels would swallow."""
         counts = np.bincount(known[known >= 0], minlength=self.n_clusters)
-        if not self.warm_up or counts.all() or not counts.any():
+        if not self.warm_up or counts.all() or not (counts.any() or self._needs_seeds):
             return known
         guess = label_embedding(inputs, self.n_clusters, known, rng)
         seeds = known.copy()
         for cluster in np.setdiff1d(guess[known < 0], known):
             members = np.flatnonzero((guess == cluster) & (known < 0))
             distance = np.square(inputs[members] - inputs[members].mean(0)).sum(1)
-            seeds[members[distance.argsort()[: counts.max()]]] = cluster
+            count = counts.max() or len(members) // 2 + 1
+            seeds[members[distance.argsort()[:count]]] = cluster
         return seeds
 
     def _imitate(

@@ -1,4 +1,4 @@
-"""Spectral embeddings of directed graphs: singular vectors of six matrices."""
+"""Spectral embeddings of directed graphs: singular vectors of a table of matrices."""
 
 import numpy as np
 from scipy import sparse
@@ -7,7 +7,15 @@ from thesislib.graph.core import Seed
 from thesislib.graph.eigen import singular_triplets
 from thesislib.graph.operators import degrees, diagonal, inverse, symmetric_normalize
 
-FLOW_EMBEDDINGS = ("Bi_sym", "DD_sym", "DISG_LR", "Herm", "Herm_rw", "Herm_reg")
+FLOW_EMBEDDINGS = (
+    "Bi_sym",
+    "DD_sym",
+    "DISG_LR",
+    "Herm",
+    "Herm_rw",
+    "Herm_reg",
+    "DISG_reg",
+)
 
 
 def net_flow(adjacency: sparse.csr_array) -> sparse.csr_array:
@@ -40,9 +48,9 @@ def flow_embedding(
     adjacency : sparse array of shape (n_nodes, n_nodes)
         Degrees are sums of absolute weights, so these may be signed.
     method : str
-        "Bi_sym", "DD_sym", "DISG_LR", "Herm", "Herm_rw" or "Herm_reg".
+        "Bi_sym", "DD_sym", "DISG_LR", "Herm", "Herm_rw", "Herm_reg" or "DISG_reg".
     n_components : int
-        The number of vectors. "DISG_LR" takes as many on each side. "Herm" and
+        The number of vectors. The DISG methods take as many on each side. "Herm" and
         "Herm_reg" round up to a whole plane, which then has half the weight.
     random_state : int or numpy.random.Generator, optional
 
@@ -52,18 +60,20 @@ def flow_embedding(
     """
     if method not in FLOW_EMBEDDINGS:
         raise ValueError(f"method must be one of {FLOW_EMBEDDINGS}, not {method!r}")
-    planar = method in ("Herm", "Herm_reg")
-    odd = planar * n_components % 2
+    planar, shrunk = method in ("Herm", "Herm_reg"), method.endswith("_reg")
+    count = n_components + planar * n_components % 2
     left, values, right = singular_triplets(
-        _matrix(adjacency, method), n_components + odd, random_state=random_state
+        _matrix(adjacency, method), count + shrunk, random_state=random_state
     )
-    if planar:
-        left = _fix_planes(left)
-    if odd:
-        left[:, -2:] /= np.sqrt(2)
-    if method == "Herm_reg":
-        return left * values
-    return np.c_[left, right] if method == "DISG_LR" else left
+    weights = np.ones(count)
+    if shrunk:  # the next value stands for the noise, which then gets little weight
+        weights = np.sqrt(values[:count] ** 2 - 0.95 * values[count] ** 2)
+    if count > n_components:
+        weights[-2:] /= np.sqrt(2)
+    left, right = left[:, :count], right[:, :count]
+    if method.startswith("DISG"):
+        return np.c_[left * weights, right * weights]
+    return (_fix_planes(left) if planar else left) * weights
 
 
 def _fix_planes(vectors: np.ndarray) -> np.ndarray:
@@ -82,7 +92,7 @@ def _matrix(adjacency: sparse.csr_array, method: str) -> sparse.csr_array:
         if method == "Herm_reg":
             return symmetric_normalize(net, degree + degree.mean())
         return diagonal(inverse(degree)) @ net if method == "Herm_rw" else net
-    if method == "DISG_LR":
+    if method.startswith("DISG"):
         return _scaled(adjacency, 0.5, adjacency.count_nonzero() / adjacency.shape[0])
     # The eigenvectors of MMᵀ + NNᵀ are the left singular vectors of [M, N].
     halves = [adjacency, adjacency.T.tocsr()]

@@ -20,7 +20,7 @@ from thesislib.study.chapters.flow_clustering.trial import Trial, evaluate, star
 from thesislib.study.experiment import Method
 from thesislib.training import train
 
-SPECTRAL = [name for name in FLOW_EMBEDDINGS if name != "Herm_reg"]
+SPECTRAL = [name for name in FLOW_EMBEDDINGS if not name.endswith("_reg")]
 COMMUNITY = ["InfoMap", "Louvain", "Leiden"]
 CURVE_EPOCHS = range(0, 301, 10)
 
@@ -153,7 +153,10 @@ def _clusterer(
 METHODS = {
     method.name: method
     for method in [
-        *(_clusterer(name, 1, partial(_spectral, name)) for name in FLOW_EMBEDDINGS),
+        *(
+            _clusterer(name, 1, partial(_spectral, name))
+            for name in [*SPECTRAL, "Herm_reg"]
+        ),
         *(_clusterer(name, 1, partial(_community, name)) for name in COMMUNITY),
         *(
             _clusterer(name, 1, partial(supervised.classify, name), tolerance=0.05)
