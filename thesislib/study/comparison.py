@@ -9,6 +9,8 @@ from scipy import stats
 
 PUBLISHED = Path(__file__).with_name("published")
 CELL = ["dataset", "method", "metric"]
+CHANCE = 0.05  # a mean ARI below this is at the level of chance
+NO_EFFECT = 0.02  # the largest change of mean ARI that counts as none
 
 
 class Verdict(NamedTuple):
@@ -66,18 +68,20 @@ def compare(
     return cells.assign(agrees=gap <= spread + cells["rounding"] + 1e-12)
 
 
-def side_by_side(cells: pd.DataFrame, form: str) -> pd.Series:
+def side_by_side(cells: pd.DataFrame, form: str, printed_form: str = "") -> pd.Series:
     """Write our value over the reference's, with ✗ where the two disagree."""
 
-    def value(mean: float, spread: float) -> str:
+    def value(mean: float, spread: float, form: str) -> str:
         text = f"{mean:z{form}}"
         return text if pd.isna(spread) else f"{text}\u00a0±\u00a0{spread:{form}}"
 
     def cell(row: pd.Series) -> str:
-        ours = value(row["mean"], row["std"])
+        ours = value(row["mean"], row["std"], form)
         if pd.isna(row["mean_reference"]):
             return ours
-        theirs = value(row["mean_reference"], row["std_reference"])
+        theirs = value(
+            row["mean_reference"], row["std_reference"], printed_form or form
+        )
         return f"{ours}<br>*{theirs}*" + ("" if row["agrees"] else "\u00a0✗")
 
     return cells.apply(cell, axis=1)

@@ -1,5 +1,6 @@
 """The book's one figure style, and the plots that chapters share."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,7 @@ _METHODS = {
     "DISG_LR": (COLORS[6], ">"),
     "Herm": (COLORS[2], "^"),
     "Herm_rw": (COLORS[0], "s"),
+    "Herm_reg": (COLORS[4], "h"),
     "InfoMap": (COLORS[7], "x"),
     "Louvain": (COLORS[5], "+"),
     "Leiden": (COLORS[4], "1"),
@@ -111,6 +113,36 @@ def curves(
         axes.plot(mean.index, mean, **{"label": name} | style)
         band = mean - spread, mean + spread
         axes.fill_between(mean.index, *band, color=style["color"], alpha=0.12, lw=0)
+
+
+def facets(
+    runs: pd.DataFrame,
+    by: str,
+    x: tuple[str, str],
+    y: tuple[str, str],
+    series: str,
+    styles: Mapping[Any, dict[str, Any]],
+    *,
+    columns: int = 2,
+    sharey: bool = True,
+) -> tuple[Figure, dict[str, Axes]]:
+    """Draw ``curves`` for each value of ``by``; ``x`` and ``y`` are (column, label)."""
+    groups = dict(list(runs.groupby(by, sort=False)))
+    figure, grid = panels(len(groups), columns, sharey=sharey)
+    for axes, (title, group) in zip(grid, groups.items(), strict=True):
+        curves(axes, group, x[0], y[0], series, styles)
+        axes.locator_params("x", nbins=6, steps=[1, 5, 10])
+        axes.set_title(spaced(title))
+    for axes in grid[::columns]:
+        axes.set_ylabel(y[1])
+    for axes in grid[-columns:]:
+        axes.set_xlabel(x[1])
+    return figure, dict(zip(groups, grid, strict=True))
+
+
+def spaced(model: str) -> str:
+    """Write a random graph's name for people."""
+    return re.sub(r",(?=[^\s\d])", ", ", model).replace("rho", "ρ")
 
 
 def shared_legend(figure: Figure, columns: int = 6) -> None:

@@ -6,14 +6,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import igraph
+import leidenalg
 import numpy as np
 import torch
-from scipy import sparse
 
 from thesislib.clustering import DIGRAC, FlowBeliefPropagation, MaximumImbalance
 from thesislib.clustering.digrac import ImbalanceObjective
 from thesislib.clustering.spectral import label_embedding
-from thesislib.graph import FLOW_EMBEDDINGS, symmetrize
+from thesislib.graph import FLOW_EMBEDDINGS
 from thesislib.graph.operators import inverse
 from thesislib.study.chapters.flow_clustering import supervised
 from thesislib.study.chapters.flow_clustering.trial import Trial, evaluate, start
@@ -33,19 +34,20 @@ def _spectral(matrix: str, trial: Trial) -> np.ndarray:
 
 
 def _community(name: str, trial: Trial) -> np.ndarray:
-    import igraph  # of the book's extras, and needed only here
-
-    igraph.set_random_number_generator(random.Random(trial.seed))
-    adjacency, directed = trial.graph.adjacency, name == "InfoMap"
-    edges = sparse.coo_array(
-        adjacency if directed else sparse.triu(symmetrize(adjacency))
-    )
-    graph = igraph.Graph(edges.shape[0], np.transpose(edges.coords), directed=directed)
-    if directed:
+    """Run InfoMap on the weights or, as the thesis does, modularity without them."""
+    edges = trial.graph.adjacency.tocoo()
+    graph = igraph.Graph(edges.shape[0], np.transpose(edges.coords), directed=True)
+    if name == "InfoMap":
+        igraph.set_random_number_generator(random.Random(trial.seed))
         return np.array(graph.community_infomap(edges.data, trials=1).membership)
-    if name == "Louvain":
-        return np.array(graph.community_multilevel(edges.data).membership)
-    return np.array(graph.community_leiden("modularity", edges.data).membership)
+    optimiser, partition = (
+        leidenalg.Optimiser(),
+        leidenalg.ModularityVertexPartition(graph),
+    )
+    optimiser.set_rng_seed(trial.seed)
+    optimiser.refine_partition = name == "Leiden"  # the one step that Louvain lacks
+    optimiser.optimise_partition(partition)
+    return np.array(partition.membership)
 
 
 def _net_degree(trial: Trial) -> np.ndarray:
@@ -157,7 +159,7 @@ METHODS = {
             _clusterer(name, 1, partial(_spectral, name))
             for name in [*SPECTRAL, "Herm_reg"]
         ),
-        *(_clusterer(name, 1, partial(_community, name)) for name in COMMUNITY),
+        *(_clusterer(name, 2, partial(_community, name)) for name in COMMUNITY),
         *(
             _clusterer(name, 1, partial(supervised.classify, name), tolerance=0.05)
             for name in supervised.NETWORKS

@@ -12,6 +12,8 @@ from thesislib.study.chapters.signed_clustering.selections import (
 )
 from thesislib.study.comparison import (
     CELL,
+    CHANCE,
+    NO_EFFECT,
     Claim,
     Verdict,
     compare,
@@ -32,8 +34,6 @@ STATISTICS = [
     "violation_ratio_pct",
 ]
 SCORES = ["test_ari", "all_ari", "test_nmi", "all_nmi"]
-CHANCE = 0.05  # a mean ARI below this is at the level of chance
-NO_EFFECT = 0.02  # the largest change of mean ARI that counts as none
 
 
 def statistics_cells(study: Study) -> pd.DataFrame:

@@ -86,17 +86,11 @@ def _by_model(
     series: str,
     styles: dict[Any, dict[str, Any]],
 ) -> tuple[Figure, dict[str, Axes]]:
-    models = [model for model in models if (runs["model"] == model).any()]
-    figure, grid = figures.panels(len(models), 2, sharey=score.startswith("test"))
-    for axes, model in zip(grid, models, strict=True):
-        figures.curves(axes, runs[runs["model"] == model], "eta", score, series, styles)
-        axes.locator_params("x", nbins=6, steps=[1, 5, 10])
-        axes.set_title(model.replace(",", ", ").replace("rho", "ρ"))
-    for axes in grid[::2]:
-        axes.set_ylabel(SCORE_NAMES[score])
-    for axes in grid[-2:]:
-        axes.set_xlabel(NOISE)
-    return figure, dict(zip(models, grid, strict=True))
+    shown, y = runs[runs["model"].isin(models)], (score, SCORE_NAMES[score])
+    sharey = score.startswith("test")
+    return figures.facets(
+        shown, "model", ("eta", NOISE), y, series, styles, sharey=sharey
+    )
 
 
 def noise_curves(
