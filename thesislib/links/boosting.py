@@ -12,7 +12,8 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
-from threadpoolctl import threadpool_limits
+from sklearn.utils import gen_batches
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from thesislib.graph import Graph, Seed
@@ -23,6 +24,8 @@ from thesislib.splits import Queries
 N_FOLDS = 10
 _BLOCK = 100_000  # pairs described at a time
 _WORK = 50_000  # rows times classes, below which the learners are fitted several times
+_TREE_WORK = 200_000  # rows times classes, the most that the trees are grown on
+_THREADS = ThreadpoolController()
 
 
 class Blend:
@@ -40,13 +43,14 @@ class Blend:
     def fit(
         self, x: np.ndarray, y: np.ndarray, parts: np.ndarray, seed: int, bar: tqdm
     ) -> "Blend":
-        """Learn labels ``y``; rows with the same part are held out together."""
+        """Learn from rows in random order; those of one part are held out together."""
         self.prior = np.log((np.bincount(y, minlength=self.n_classes) + 0.01) / len(y))
         self.unit = abs(x).mean(axis=0) + 1e-9
         squashed = np.arcsinh(x / self.unit)
         self.centre, self.spread = squashed.mean(axis=0), squashed.std(axis=0) + 1e-3
         x = self._standardised(x)
-        work = (len(y) + 5000) * (self.n_classes if self.n_classes > 2 else 1)
+        per_round = self.n_classes if self.n_classes > 2 else 1  # trees, that is
+        work = (len(y) + 5000) * per_round
         self.members, logits, truth = [], [], []
         turns = np.unique(parts)[: np.clip(_WORK // work, 1, 5)]
         bar.total += len(turns) * (2 + self.trees)
@@ -55,11 +59,13 @@ class Blend:
             if len(np.unique(y[~held])) < 2:
                 continue
             learners = self._learners(len(y), seed + int(turn))
-            for learner in learners:
+            caps = None, None, _TREE_WORK // per_round
+            for learner, cap in zip(learners, caps, strict=False):
+                rows = np.flatnonzero(~held)[:cap]
                 with warnings.catch_warnings(
                     action="ignore", category=ConvergenceWarning
                 ):
-                    learner.fit(x[~held], y[~held])
+                    learner.fit(x[rows], y[rows])
                 bar.update()
             self.members.append(learners)
             logits.append(self._logits(learners, x[held]))
@@ -69,16 +75,19 @@ class Blend:
         return self
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        x, logits = self._standardised(x), np.tile(self.prior, (len(x), 1))
-        for learners in self.members:
-            logits += self._logits(learners, x) @ self.weights / len(self.members)
+        logits = np.tile(self.prior, (len(x), 1))
+        for rows in gen_batches(len(x), 2000):  # which stay in cache from tree to tree
+            block = self._standardised(x[rows])
+            for learners in self.members:
+                shift = self._logits(learners, block) @ self.weights
+                logits[rows] += shift / len(self.members)
         return softmax(logits, axis=1)
 
     def _learners(self, n_rows: int, seed: int) -> list[Any]:
         linear = LogisticRegression(C=0.02)
         network = MLPClassifier(
             (64,),
-            alpha=0.1,
+            alpha=0.3,
             batch_size=int(np.clip(n_rows // 20, 1, 200)),
             learning_rate_init=0.002,
             max_iter=12,
@@ -187,7 +196,7 @@ class LinkPredictor(LinkEstimator):
         pairs, labels, parts, folds = (a[rows] for a in (pairs, labels, parts, folds))
         # On few rows threads gain little, and stall if other work holds the cores.
         threads = 1 if len(rows) < 100_000 else None
-        with self._bar("fitting") as bar, threadpool_limits(threads):
+        with self._bar("fitting") as bar, _THREADS.limit(limits=threads):
             x = np.concatenate([x for _, x in self._describe(pairs, folds, bar)])
             n_classes = len(self.classes_)
             self._blend = Blend(n_classes).fit(x, labels, parts, self._seed, bar)
@@ -207,7 +216,7 @@ class LinkPredictor(LinkEstimator):
         joined = (self._weights[i, j] != 0) | (self._weights[j, i] != 0)
         folds = np.where(joined, self._ticket(pairs) % N_FOLDS, -1)
         chances = np.empty((len(pairs), len(self.classes_)))
-        with self._bar("predicting") as bar:
+        with self._bar("predicting") as bar, _THREADS.limit(limits=1):
             for rows, x in self._describe(pairs, folds, bar):
                 chances[rows] = self._blend(x)
                 reverse = self._reverse(pairs[rows])

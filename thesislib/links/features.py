@@ -80,7 +80,8 @@ class PairFeatures:
         left, values, right = randomized_svd(
             scale @ signs @ scale, min(RANK, n), n_iter=3, random_state=seed
         )
-        self.factors = np.stack([left * values, right.T], axis=1).astype(np.float32)
+        factors = np.stack([left, right.T], axis=1) * np.sqrt(values)
+        self.factors = factors.astype(np.float32)
 
     def __call__(self, pairs: np.ndarray) -> np.ndarray:
         source, target = self.table[pairs.T]
