@@ -62,8 +62,8 @@ def imbalance(
     graph : Graph or anything that ``as_graph`` converts
     labels : array, Series or dict
     n_pairs : int, optional
-        The thesis's β. By default, as many pairs as there are clusters, if so many
-        exist. A larger number than exists counts the missing pairs as 0.
+        The thesis's β. By default, as many pairs as ``labels`` has clusters, if so
+        many exist. A larger number than exists counts the missing pairs as 0.
     normalization : {"vol_sum", "vol_min", "vol_max", "plain"}
         See :numref:`tab-flow-objectives`.
     selection : {"sort", "std", "naive"}

@@ -22,7 +22,14 @@ from thesislib.clustering import (
 )
 from thesislib.clustering.message_passing import FlowPropagation
 from thesislib.datasets import load_flow
-from thesislib.generators import dsbm, flow_pattern, sdsbm, signed_meta_graph, ssbm
+from thesislib.generators import (
+    dsbm,
+    flow_pattern,
+    sdsbm,
+    shuffle_directions,
+    signed_meta_graph,
+    ssbm,
+)
 from thesislib.graph import net_flow
 from thesislib.imbalance import imbalance
 from thesislib.metrics import ari
@@ -44,6 +51,7 @@ AWKWARD = {
         (A.data * (np.arange(A.nnz) % 5 > 0), A.indices, A.indptr)
     ),
     "mostly reciprocal": 2 * A + A.T,
+    "skewed weights": A.multiply(np.random.default_rng(0).lognormal(0, 1, A.shape)),
     "huge weights": A * 1e9,
     "tiny weights": A * 1e-9,
     "networkx": nx.from_scipy_sparse_array(A, create_using=nx.DiGraph),
@@ -61,6 +69,17 @@ def test_planted_clusters_are_recovered(make, case):
     assert ari(TRUTH, labels) == 1
     assert labels.isin(range(3)).all()
     assert len(labels) == 120 + 4 * (case in ("isolated nodes", "small components"))
+
+
+def test_components_that_each_hold_every_cluster(make):
+    smaller, truth = dsbm(75, 3, 0.6, noise=0.03, random_state=1)
+    labels = make(3).fit_predict(sparse.block_diag([A, smaller.adjacency])).to_numpy()
+    assert ari(TRUTH, labels[:120]) > 0.95 < ari(truth, labels[120:])
+
+
+def test_one_label_in_each_cluster_does_little_harm(make):
+    graph, truth = dsbm(600, 4, 0.06, noise=0.1, random_state=0)
+    assert ari(truth, make(4).fit_predict(graph, truth.groupby(truth).head(1))) > 0.75
 
 
 def test_senders_and_receivers(make):
@@ -153,8 +172,10 @@ def test_the_minimum_size_stops_a_lone_edge_from_winning():
     }
     assert sizes[1].min() == 1
     assert sizes[20].min() >= 20
-    with pytest.raises(ValueError, match="cannot fill 4 clusters"):
-        MaximumImbalance(4, min_size=31).fit(graph)
+    with pytest.raises(ValueError, match="cannot fill 2 clusters"):
+        MaximumImbalance(4, min_size=62).fit(graph)
+    roomy = MaximumImbalance(10, n_pairs=1, min_size=50, random_state=0)
+    assert roomy.fit_predict(graph).value_counts().min() >= 50
 
 
 def test_the_spectral_start_needs_no_torch():
@@ -208,6 +229,14 @@ def test_msgnn_needs_signs_and_directions_together(n_known, device):
     )
     model = MSGNN(4, max_epochs=80, n_init=1, device=device, random_state=0)
     assert ari(truth, model.fit_predict(graph, truth[:n_known])) > 0.95
+
+
+def test_msgnns_default_charge_sees_the_signs_of_one_way_edges():
+    graph, truth = ssbm(300, 3, 0.15, noise=0.05, random_state=0)
+    one_way = shuffle_directions(sparse.triu(graph.adjacency), 0)
+    hints = np.eye(3)[truth] + np.random.default_rng(0).normal(size=(300, 3))
+    model = MSGNN(3, max_epochs=80, n_init=1, random_state=0)
+    assert ari(truth, model.fit_predict(one_way, truth[:60], features=hints)) > 0.8
 
 
 def test_msgnn_on_an_undirected_graph():

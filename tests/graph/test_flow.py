@@ -17,9 +17,15 @@ def top(matrix, k):
     return vectors[:, np.argsort(-abs(values) - 1e-9 * values)[:k]]
 
 
+def tempered(a):
+    return np.sign(a) * np.log2(1 + abs(a) / np.median(abs(a[a != 0])))
+
+
 def by_the_book(a, method, k):
     """Form each matrix as He defines it, complex numbers included."""
-    out, into, h = a.sum(1), a.sum(0), 1j * (a - a.T)
+    h = 1j * (tempered(a - a.T) if "reg" in method else a - a.T)
+    a = tempered(a) if "reg" in method else a
+    out, into = a.sum(1), a.sum(0)
     if method == "Bi_sym":
         return top(a @ a.T + a.T @ a, k)
     if method == "DD_sym":

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 from thesislib.clustering.belief_propagation import SignedBeliefPropagation
 from thesislib.clustering.flow_propagation import FlowBeliefPropagation
+from thesislib.clustering.flow_spectral import FlowSpectralClustering
 from thesislib.clustering.frustration import MinimumFrustration
 from thesislib.clustering.maximum_imbalance import MaximumImbalance
 from thesislib.clustering.spectral import (
     SPONGE,
-    FlowSpectralClustering,
     SignedSpectralClustering,
 )
 

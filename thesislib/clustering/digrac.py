@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from thesislib import training
 from thesislib.clustering.base import FlowClusterer
+from thesislib.clustering.flow_spectral import FlowSpectralClustering
 from thesislib.clustering.network import NetworkClusterer
 from thesislib.clustering.objective import MixedPathObjective
 from thesislib.graph import Graph, Seed, flow_embedding
@@ -32,8 +34,13 @@ class ImbalanceObjective(MixedPathObjective):
 
     @torch.no_grad()
     def rank(self, model: Any) -> tuple[float, ...]:
-        """Order fits by their loss alone: few pairs may need few clusters."""
-        return (self.monitor(model).item(),)
+        """Order fits by the loss of their hard clusters, plus their errors on seeds."""
+        labels = self.predict(model).argmax(dim=1)
+        members = functional.one_hot(labels, self.options.n_clusters).float()
+        errors = (labels[self.seeds] != self.seed_labels).sum() / max(
+            len(self.seeds), 1
+        )
+        return (((self.validation or self.structure)(members) + errors).item(),)
 
 
 class DIGRAC(NetworkClusterer, FlowClusterer):
@@ -62,8 +69,12 @@ class DIGRAC(NetworkClusterer, FlowClusterer):
     embedding : str
         The spectral embedding that is the input when ``fit`` gets no features. The
         thesis uses "Herm_rw".
+    warm_up : int
+        First spend this many epochs imitating ``FlowSpectralClustering``, or k-means on
+        any given features. The thesis starts at random.
     n_init : int
-        Restarts. Among their results and their warm-ups, the lowest loss is kept.
+        Restarts. Among their results and their warm-ups, the one kept has the highest
+        imbalance, less its share of errors on any known labels.
 
     Examples
     --------
@@ -127,6 +138,21 @@ class DIGRAC(NetworkClusterer, FlowClusterer):
         return flow_embedding(
             graph.adjacency, self.embedding, self.n_clusters, random_state=rng
         )
+
+    def _guess(
+        self,
+        graph: Graph,
+        features: Any,
+        inputs: np.ndarray,
+        known: np.ndarray,
+        seed: int,
+    ) -> np.ndarray | None:
+        if features is not None:
+            return super()._guess(graph, features, inputs, known, seed)
+        spectral = FlowSpectralClustering(
+            self.n_clusters, method=self.embedding, random_state=seed
+        )
+        return spectral.fit_predict(graph, known).to_numpy()
 
     def _train(self, model: Any, objective: Any) -> training.History:
         if self.selection != "std":

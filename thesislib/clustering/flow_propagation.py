@@ -19,6 +19,7 @@ class FlowBeliefPropagation(FlowClusterer):
     The meta-graph and the cluster sizes are learned along the way, so it needs no
     number of pairs. Only the direction of each pair's net flow is used, not its weight.
     Choose it to recover groups in a sparse or noisy graph, or to predict directions.
+    Where directions give no evidence of groups, as in a tree, it returns one cluster.
     This method is not from the thesis.
 
     Parameters
@@ -99,6 +100,6 @@ class FlowBeliefPropagation(FlowClusterer):
         # The meta-graph's rank is unknown, and planes beyond it hold only noise.
         for planes in np.linspace(n_planes, 1, self.n_init).round().astype(int):
             labels = label_embedding(
-                points[:, : 2 * planes], self.n_clusters, known, rng
+                points[:, : 2 * planes], self.n_clusters, known, rng, weighted=True
             )
             yield (np.eye(self.n_clusters)[labels] + 1 / self.n_clusters) / 2

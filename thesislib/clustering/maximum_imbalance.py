@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from thesislib.clustering.annealing import heat_bath
 from thesislib.clustering.base import FlowClusterer
-from thesislib.clustering.spectral import FlowSpectralClustering
+from thesislib.clustering.flow_spectral import FlowSpectralClustering
 from thesislib.graph import Graph, GraphLike, Seed, degrees, net_flow
 from thesislib.imbalance import check_objective, default_pairs, imbalance
 
@@ -50,7 +50,8 @@ class MaximumImbalance(FlowClusterer):
     ----------
     labels_ : pandas.Series
     imbalance_ : float
-        The score of ``labels_`` on the graph that was fitted.
+        The score of ``labels_`` on the graph that was fitted. Its default number of
+        pairs follows ``n_clusters``, and not the number in use.
 
     Examples
     --------
@@ -92,7 +93,7 @@ class MaximumImbalance(FlowClusterer):
         n_pairs = self.n_pairs or default_pairs(self.n_clusters)
         search = _Search(graph, known, self.n_clusters, n_pairs, self.min_size, rng)
         results = []
-        for start in self._starts(graph, known, n_pairs, rng):
+        for start in self._starts(graph, known, search.most, n_pairs, rng):
             for heat in HEATS:
                 labels = search.anneal(start, heat, self.n_sweeps, self.progress)
                 results.append((imbalance(graph, labels, n_pairs), labels))
@@ -101,20 +102,25 @@ class MaximumImbalance(FlowClusterer):
         return self
 
     def _starts(
-        self, graph: Graph, known: np.ndarray, n_pairs: int, rng: np.random.Generator
+        self,
+        graph: Graph,
+        known: np.ndarray,
+        most: int,
+        n_pairs: int,
+        rng: np.random.Generator,
     ) -> Iterator[np.ndarray]:
         if "spectral" in self.starts:
             # Few pairs need few clusters, and single moves cannot merge two.
-            counts = np.arange(max(known.max() + 1, 2), self.n_clusters)
+            counts = np.arange(max(known.max() + 1, 2), most)
             counts = counts[counts * (counts - 1) >= 2 * n_pairs][:3]
-            for count in [*counts, self.n_clusters]:
+            for count in [*counts, most]:
                 spectral = FlowSpectralClustering(count, random_state=rng)
                 yield spectral.fit_predict(graph, known).to_numpy()
         if "DIGRAC" in self.starts:
             from thesislib.clustering.digrac import DIGRAC  # needs torch
 
             network = DIGRAC(
-                self.n_clusters,
+                most,
                 n_pairs=n_pairs,
                 max_epochs=200,
                 patience=None,
@@ -145,10 +151,13 @@ class _Search:
         self.movable = np.flatnonzero(self.joined & (known < 0))
         self.min_size = min_size or math.ceil(self.joined.sum() / (5 * n_clusters))
         fixed = np.bincount(known[self.joined & (known >= 0)], minlength=n_clusters)
-        if min_size and (min_size - fixed).clip(min=0).sum() > len(self.movable):
+        lacking = np.cumsum((self.min_size - fixed).clip(min=0))
+        needed = min(max(known.max() + 1, 2), n_clusters)
+        self.most = max(int(np.sum(lacking <= len(self.movable))), needed)
+        if min_size and lacking[needed - 1] > len(self.movable):
             raise ValueError(
                 f"{len(self.movable)} unlabelled nodes with an edge cannot fill "
-                f"{n_clusters} clusters to min_size={min_size}"
+                f"{needed} clusters to min_size={min_size}"
             )
         # Under random directions, a move changes the sum over pairs by about this.
         spread = np.sqrt(self.net.power(2).sum(axis=1))[self.joined]

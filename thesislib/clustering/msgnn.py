@@ -23,7 +23,8 @@ class MagneticObjective(Objective):
     def laplacian(self) -> sparse.csr_array:
         adjacency, q = self.graph.adjacency, self.options.q
         if q is None:
-            q = min(largest_charge(adjacency), 0.25 / abs(adjacency).max())
+            turn = 0.125 if adjacency.min() < 0 else 0.25
+            q = min(largest_charge(adjacency), turn / abs(adjacency).max())
         return magnetic_laplacian(adjacency, q)
 
     def prepare(self) -> None:
@@ -79,8 +80,9 @@ class MSGNN(NetworkClusterer):
     ----------
     n_clusters : int
     q : float, optional
-        The charge. By default it is the thesis's q₀, but no more than a quarter turn
-        for the largest weight.
+        The charge. By default it is the thesis's q₀, but no more than an eighth of a
+        turn for the largest weight, or a quarter if none is negative. At a quarter
+        turn, one-way edges of weight 1 and -1 have the same entry.
     n_pairs : int, optional
         As in ``DIGRAC``.
     width, n_layers : int

@@ -78,8 +78,12 @@ class NetworkClusterer(Clusterer):
                 training.threads_for(graph.adjacency.nnz),
             ):
                 model = objective.new_model()
-                if self.warm_up and (known < 0).all():
-                    guess = label_embedding(inputs, self.n_clusters, known, seed)
+                guess = (
+                    self._guess(graph, features, inputs, known, seed)
+                    if self.warm_up
+                    else None
+                )
+                if guess is not None:
                     history = self._imitate(model, objective, guess)
                     fits.append((deepcopy(model), history))  # in case clusters merge
                 fits.append((model, self._train(model, objective)))
@@ -123,6 +127,19 @@ class NetworkClusterer(Clusterer):
             count = counts.max() or len(members) // 2 + 1
             seeds[members[distance.argsort()[:count]]] = cluster
         return seeds
+
+    def _guess(
+        self,
+        graph: Graph,
+        features: Any,
+        inputs: np.ndarray,
+        known: np.ndarray,
+        seed: int,
+    ) -> np.ndarray | None:
+        """Return the labels that the warm-up imitates, if there is to be one."""
+        if (known >= 0).any():
+            return None
+        return label_embedding(inputs, self.n_clusters, known, seed)
 
     def _imitate(
         self, model: Any, objective: Objective, labels: np.ndarray

@@ -1,4 +1,4 @@
-"""Spectral clustering of signed graphs and of directed ones."""
+"""Spectral clustering of signed graphs, and the labelling of any embedding."""
 
 from typing import Any, Self
 
@@ -10,13 +10,14 @@ from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize, scale
 
-from thesislib.clustering.base import Clusterer, FlowClusterer, matching_order
-from thesislib.graph import GraphLike, Seed, flow_embedding, signed_embedding
+from thesislib.clustering.base import Clusterer, matching_order
+from thesislib.graph import GraphLike, Seed, signed_embedding
 from thesislib.metrics import unhappy_ratio
 
 
-def _covers(known: np.ndarray, n_clusters: int) -> bool:
-    return len(np.unique(known[known >= 0])) == n_clusters > 1
+def _covers(known: np.ndarray, n_clusters: int, fewest: int = 1) -> bool:
+    counts = np.bincount(known[known >= 0], minlength=n_clusters)
+    return n_clusters > 1 and counts.min() >= fewest
 
 
 def label_embedding(
@@ -26,21 +27,33 @@ def label_embedding(
     random_state: Seed = None,
     *,
     representative: bool = False,
+    weighted: bool = False,
 ) -> np.ndarray:
     """Label points by logistic regression if each cluster has a known member.
 
     Otherwise run k-means, and number its clusters to agree with what is known. How
-    often each label occurs counts as evidence only if they are ``representative``.
+    often each label occurs counts as evidence only if they are ``representative``. The
+    regression standardises each column, unless their scales are ``weighted`` by merit.
+    Then k-means does well, and is kept until each cluster has five known members.
     """
     labelled = known >= 0
-    if _covers(known, n_clusters):
-        points = scale(embedding)
+    if _covers(known, n_clusters, fewest=5 if weighted else 1):
+        points = embedding / (embedding.std() or 1) if weighted else scale(embedding)
         weights = None if representative else "balanced"
         classifier = LogisticRegression(class_weight=weights, max_iter=1000)
         return classifier.fit(points[labelled], known[labelled]).predict(points)
     seed = int(np.random.default_rng(random_state).integers(2**31))
     labels = KMeans(n_clusters, n_init=10, random_state=seed).fit_predict(embedding)
     return np.argsort(matching_order(np.eye(n_clusters)[labels], known))[labels]
+
+
+def large_components(adjacency: sparse.csr_array, n_clusters: int) -> list[np.ndarray]:
+    """Return the nodes of the largest components, if there are several."""
+    component = csgraph.connected_components(adjacency != 0, directed=False)[1]
+    sizes = np.bincount(component)
+    largest = np.argsort(-sizes, kind="stable")[: 10 * n_clusters]
+    largest = largest[sizes[largest] > n_clusters]
+    return [np.flatnonzero(component == c) for c in largest if len(largest) > 1]
 
 
 class SignedSpectralClustering(Clusterer):
@@ -93,7 +106,7 @@ class SignedSpectralClustering(Clusterer):
         rng = np.random.default_rng(self.random_state)
         points, labels = self._cluster(graph.adjacency, known, rng)
         # An eigenvector lives on one component, so the others may be left with none.
-        for nodes in self._large_components(graph.adjacency):
+        for nodes in large_components(graph.adjacency, self.n_clusters):
             part = graph.adjacency[nodes][:, nodes]
             alone = self._cluster(part, known[nodes], rng)[1]
             if unhappy_ratio(part, alone) < unhappy_ratio(part, labels[nodes]):
@@ -116,13 +129,6 @@ class SignedSpectralClustering(Clusterer):
         unit = self.normalize_rows and not _covers(known, count)
         inputs = normalize(points) if unit else points
         return points, label_embedding(inputs, count, known, rng)
-
-    def _large_components(self, adjacency: sparse.csr_array) -> list[np.ndarray]:
-        component = csgraph.connected_components(adjacency != 0, directed=False)[1]
-        sizes = np.bincount(component)
-        largest = np.argsort(-sizes, kind="stable")[: 10 * self.n_clusters]
-        largest = largest[sizes[largest] > self.n_clusters]
-        return [np.flatnonzero(component == c) for c in largest if len(largest) > 1]
 
 
 class SPONGE(SignedSpectralClustering):
@@ -163,58 +169,3 @@ class SPONGE(SignedSpectralClustering):
     def method(self) -> str:  # type: ignore[override]
         """The name of the embedding."""
         return "SPONGE_sym" if self.normalized else "SPONGE"
-
-
-class FlowSpectralClustering(FlowClusterer):
-    """Embed a directed graph by singular vectors, then cluster the points.
-
-    With a known label in every cluster, a logistic regression on the embedding takes
-    the place of k-means.
-
-    Parameters
-    ----------
-    n_clusters : int
-    method : str
-        A matrix of :numref:`tab-flow-matrices`.
-    n_components : int, optional
-        The number of singular vectors; by default ``n_clusters``.
-    random_state : int or numpy.random.Generator, optional
-
-    Attributes
-    ----------
-    labels_ : pandas.Series
-    embedding_ : pandas.DataFrame
-
-    Examples
-    --------
-    >>> from thesislib.generators import dsbm
-    >>> from thesislib.metrics import ari
-    >>> graph, truth = dsbm(90, 3, p=0.5, random_state=0)
-    >>> ari(truth, FlowSpectralClustering(3, random_state=0).fit(graph).labels_)
-    1.0
-    """
-
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        method: str = "Herm_reg",
-        n_components: int | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.method = method
-        self.n_components = n_components
-        self.random_state = random_state
-
-    def fit(self, graph: GraphLike, y: Any = None) -> Self:
-        """Cluster ``graph``, given any known labels ``y``."""
-        counts = [] if self.n_components is None else ["n_components"]
-        graph, known = self._validate(graph, y, *counts)
-        rng = np.random.default_rng(self.random_state)
-        count = self.n_components or self.n_clusters
-        points = flow_embedding(graph.adjacency, self.method, count, random_state=rng)
-        self.embedding_ = pd.DataFrame(points, graph.nodes)
-        labels = label_embedding(points, self.n_clusters, known, rng)
-        self._set_labels(graph, labels, known)
-        return self

@@ -88,17 +88,28 @@ def _fix_planes(vectors: np.ndarray) -> np.ndarray:
 def _matrix(adjacency: sparse.csr_array, method: str) -> sparse.csr_array:
     if method.startswith("Herm"):
         net = net_flow(adjacency)
-        degree = degrees(net)
         if method == "Herm_reg":
-            return symmetric_normalize(net, degree + degree.mean())
-        return diagonal(inverse(degree)) @ net if method == "Herm_rw" else net
+            net = _tempered(net)
+            return symmetric_normalize(net, degrees(net) + degrees(net).mean())
+        return diagonal(inverse(degrees(net))) @ net if method == "Herm_rw" else net
     if method.startswith("DISG"):
+        adjacency = _tempered(adjacency) if method == "DISG_reg" else adjacency
         return _scaled(adjacency, 0.5, adjacency.count_nonzero() / adjacency.shape[0])
     # The eigenvectors of MMᵀ + NNᵀ are the left singular vectors of [M, N].
     halves = [adjacency, adjacency.T.tocsr()]
     if method == "DD_sym":
         halves = [_scaled(half, 0.25) for half in halves]
     return sparse.hstack(halves, format="csr")
+
+
+def _tempered(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Take logarithms of large weights, or each would claim a vector for itself."""
+    matrix = sparse.csr_array(matrix, dtype=np.float64, copy=True)
+    matrix.eliminate_zeros()
+    if matrix.nnz:
+        sizes = abs(matrix.data)
+        matrix.data = np.sign(matrix.data) * np.log2(1 + sizes / np.median(sizes))
+    return matrix
 
 
 def _scaled(

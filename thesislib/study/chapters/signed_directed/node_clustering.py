@@ -23,7 +23,8 @@ from thesislib.graph.magnetic import (
 )
 from thesislib.metrics import ari
 from thesislib.splits import split_nodes
-from thesislib.study.chapters.signed_clustering.grids import GENERATOR_VERSION, Model
+from thesislib.study.chapters.flow_clustering.grids import GENERATOR_VERSION
+from thesislib.study.chapters.signed_clustering.grids import Model
 from thesislib.study.experiment import Data, Method, Run
 
 N_PAIRS = {3: 2, 4: 4}
@@ -40,6 +41,7 @@ DIRECTED = {
 # Each line's method and options.
 SERIES: dict[str, tuple[str, dict[str, Any]]] = {
     "MSGNN": ("MSGNN clustering", {"q": 0.25}),
+    "MSGNN, q = 0.125": ("MSGNN clustering", {"q": 0.125}),
     "MSGNN, q = 0": ("MSGNN clustering", {"q": 0}),
     "SSSNET": ("SSSNET clustering", {}),
     "SigMaNet, width 1": ("SigMaNet clustering", {"width": 1}),
@@ -121,7 +123,9 @@ def _regression(
     if singular:
         adjacency = data.graph.adjacency
         points = flow_embedding(adjacency, "DISG_reg", data.n_clusters, random_state=0)
-    return label_embedding(points, data.n_clusters, known, representative=True)
+    return label_embedding(
+        points, data.n_clusters, known, representative=True, weighted=singular
+    )
 
 
 def _eigenvectors(
@@ -194,6 +198,7 @@ def experiments(
             # On an undirected graph every charge, and SigMaNet, give one Laplacian.
             repeats = series in (
                 "MSGNN, q = 0",
+                "MSGNN, q = 0.125",
                 "SigMaNet",
                 "regression on singular vectors",
             )
