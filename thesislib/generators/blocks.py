@@ -49,7 +49,7 @@ def random_rows(
 
     The gaps between filled places are geometric, so empty ones cost nothing.
     """
-    row_starts = np.r_[0, np.cumsum(row_lengths)]
+    row_starts = np.concatenate([[0], np.cumsum(row_lengths)])
     n_places = int(row_starts[-1])
     chunks = [np.array([-1])]
     while chunks[-1][-1] < n_places:
