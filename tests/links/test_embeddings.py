@@ -128,14 +128,6 @@ def test_balance_loss_equals_its_formula(build):
     assert_same(net, ours, entropy + 5 * (near + far))
 
 
-def test_sampled_edges_give_the_same_loss_on_average(build, monkeypatch):
-    net, *_ = build("SGCN")
-    whole = np.mean([net.loss().item() for _ in range(200)])
-    monkeypatch.setattr(balance, "MAX_EDGES", 10)
-    sampled = np.mean([net.loss().item() for _ in range(200)])
-    assert sampled == pytest.approx(whole, rel=0.05)
-
-
 def test_sigat_equals_its_dense_form(build):
     net, _, p, n = build("SiGAT")
     ties, masks = [p, n, p.T, n.T], []

@@ -55,9 +55,9 @@ def learn_embedding(
     Each starts from the leading singular vectors of the symmetrised signs, and is
     trained by Adam at 0.01 with weight decay 5e-4. Only the signs of the weights are
     used, and self-loops are dropped. Layers, losses and settings are those of PyGSD
-    1.2.0, with three departures. SNEA's attention sums the neighbours' states, as
+    1.2.0, with two departures. SNEA's attention sums the neighbours' states, as
     documented there. The initial features count a pair's two edges alike, whatever
-    their signs. SGCN and SNEA sample the edges of their loss on very large graphs.
+    their signs.
 
     Parameters
     ----------

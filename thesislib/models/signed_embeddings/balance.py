@@ -8,8 +8,6 @@ from thesislib.graph import random_walk, split_signs
 from thesislib.models.layers import SparseOperator
 from thesislib.models.signed_embeddings.pattern import Pattern
 
-MAX_EDGES = 100_000  # of each sign, in one epoch's loss
-
 
 class BalanceLoss(nn.Module):
     r"""Classify pairs, and put friends nearer than strangers, and enemies farther.
@@ -22,7 +20,6 @@ class BalanceLoss(nn.Module):
     Each :math:`\ell` is the mean cross-entropy of a linear classifier of
     :math:`[z_i, z_j]`, on the positive edges, the negative edges and sampled non-edges.
     :math:`d_{ij} = \|z_i - z_j\|^2`, and k is a random node to which i has no edge.
-    A sign with over 100,000 edges is represented by that many, drawn in each epoch.
     """
 
     def __init__(
@@ -59,18 +56,14 @@ class BalanceLoss(nn.Module):
             logits = left.gather(1, i.expand(3, -1)) + right.gather(1, j.expand(3, -1))
             return -logits.log_softmax(dim=0)[label].mean() / 3
 
-        total, n_drawn = z.new_zeros(()), 0
-        for label, edges in enumerate(self.edges):
-            if (size := edges.shape[1]) > MAX_EDGES:
-                edges = edges[:, torch.randint(size, (MAX_EDGES,), device=z.device)]
-            if size:
-                i, j = edges
+        total = z.new_zeros(())
+        for label, (i, j) in enumerate(self.edges):
+            if len(i):
                 z_i, z_j, z_k = (_rows(z, v) for v in (i, j, self.strangers(i)))
                 gap = ((z_j - z_k) * (z_j + z_k - 2 * z_i)).sum(dim=1)  # d_ij - d_ik
                 hinge = (-gap if label else gap).relu().mean()
                 total = total + entropy(i, j, label) + self.weight * hinge
-                n_drawn += len(i)
-        i = torch.randint(self.n_nodes, (n_drawn,), device=z.device)
+        i = torch.randint_like(self.keys, self.n_nodes)
         return total + entropy(i, self.strangers(i), 2)
 
 
