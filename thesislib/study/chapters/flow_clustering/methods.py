@@ -45,8 +45,11 @@ def _community(name: str, trial: Trial) -> np.ndarray:
         leidenalg.ModularityVertexPartition(graph),
     )
     optimiser.set_rng_seed(trial.seed)
-    optimiser.refine_partition = name == "Leiden"  # the one step that Louvain lacks
-    optimiser.optimise_partition(partition)
+    if name == "Leiden":
+        optimiser.optimise_partition(partition)
+    else:  # Louvain: move nodes, merge each community into one node, and repeat
+        while optimiser.move_nodes(coarse := partition.aggregate_partition()) > 0:
+            partition.from_coarse_partition(coarse)
     return np.array(partition.membership)
 
 
