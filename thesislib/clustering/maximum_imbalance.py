@@ -116,6 +116,9 @@ class MaximumImbalance(FlowClusterer):
             for count in [*counts, most]:
                 spectral = FlowSpectralClustering(count, random_state=rng)
                 yield spectral.fit_predict(graph, known).to_numpy()
+            if np.ptp(graph.adjacency.data):  # the heaviest edges may deserve clusters
+                spectral.set_params(method="Herm")
+                yield spectral.fit_predict(graph, known).to_numpy()
         if "DIGRAC" in self.starts:
             from thesislib.clustering.digrac import DIGRAC  # needs torch
 

@@ -169,7 +169,7 @@ METHODS = {
         ),
         _clusterer("DIGRAC", 1, _digrac, tolerance=0.05),
         _clusterer("BP", 1, _propagation),
-        _clusterer("MaximumImbalance", 1, _search),
+        _clusterer("MaximumImbalance", 2, _search),
         _clusterer("net degree", 1, _net_degree),
         Method("loss curve", 1, _loss_curve),
         Method("epoch time", 1, _epoch_time),
