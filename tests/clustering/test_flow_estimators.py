@@ -145,11 +145,18 @@ def test_digrac_uses_attributes():
 @pytest.mark.parametrize("seed", range(4))
 def test_the_search_finds_the_optimum_of_a_small_graph(seed):
     rng = np.random.default_rng(seed)
-    graph = Graph(rng.random((7, 7)) * (rng.random((7, 7)) < 0.5))
-    best = max(imbalance(graph, (0, *rest), 1) for rest in product(range(2), repeat=6))
-    fit = MaximumImbalance(2, random_state=0).fit(graph)
+    graph = Graph(rng.random((6, 6)) * (rng.random((6, 6)) < 0.6))
+    best = max(imbalance(graph, (0, *rest), 3) for rest in product(range(3), repeat=5))
+    fit = MaximumImbalance(3, random_state=0).fit(graph)
     assert fit.imbalance_ == pytest.approx(best)
-    assert fit.imbalance_ == imbalance(graph, fit.labels_, 1)
+    assert fit.imbalance_ == imbalance(graph, fit.labels_, 3)
+
+
+def test_with_two_clusters_the_optimum_splits_by_net_degree():
+    graph = dsbm(200, 3, 0.1, structure="path", noise=0.2, random_state=0)[0]
+    net = graph.adjacency.sum(axis=1) - graph.adjacency.sum(axis=0)
+    fit = MaximumImbalance(2, starts=["spectral"], random_state=0).fit(graph)
+    assert fit.imbalance_ == pytest.approx(abs(net).sum() / (2 * graph.n_edges))
 
 
 def test_no_single_move_improves_the_searchs_pairs():

@@ -7,8 +7,10 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from thesislib import datasets, generators
+from thesislib.generators.blocks import largest_component
 from thesislib.study.chapters.flow_clustering.methods import (
     COMMUNITY,
     METHODS,
@@ -103,6 +105,7 @@ TITLES = {
     "migration_counts": "Migration, counts",
     **dict.fromkeys(YEARS, "Lead-Lag"),
 }
+PARTIES = "polblogs/polblogs.npz"
 OURS = ["MaximumImbalance", "BP"]
 
 
@@ -111,6 +114,14 @@ def real_data(name: str) -> Data:
     n_clusters, n_pairs, file = datasets.FLOW_DATASETS[name]
     identity = f"{n_clusters} {n_pairs} {datasets.digest(file)}"
     return Data(name, identity, partial(datasets.load_flow, name))
+
+
+def _blog_with_parties() -> tuple[datasets.FlowDataset, np.ndarray]:
+    """Blog is the largest component of a labelled graph, in the same order."""
+    arrays = np.load(datasets.fetch(PARTIES))
+    parts = [arrays[f"adj_{part}"] for part in ("data", "indices", "indptr")]
+    nodes = largest_component(sparse.csr_array(tuple(parts), arrays["adj_shape"]))
+    return datasets.load_flow("blog"), arrays["labels"][nodes]
 
 
 @dataclass(frozen=True)
@@ -260,6 +271,14 @@ class Grid:
                 for name in ["DIGRAC", *SPECTRAL, "MaximumImbalance"]:
                     yield self.run(name, data, seed, factors, report="flows")
 
+    def parties(self) -> Iterator[Run]:
+        """Whether Blog's two clusters are its two parties."""
+        identity = f"{real_data('blog').identity} {datasets.digest(PARTIES)}"
+        data = Data("blog_parties", identity, _blog_with_parties)
+        for by, count in [("DIGRAC", 10), ("sign", 1), ("party", 1)]:
+            for seed in self.seeds(count):
+                yield self.run("parties", data, seed, {"by": by}, by=by)
+
     def statistics(self) -> Iterator[Run]:
         """Table B.3."""
         for data, seed, factors in self.graphs([*TITLES], years=1):
@@ -270,7 +289,6 @@ class Grid:
 def experiments(**settings: Any) -> dict[str, list[Run]]:
     """Return each experiment's runs, for the given fields of ``Grid``."""
     grid = Grid(**settings)
-    names = (
-        "statistics real flows fair synthetic supervised losses curves ablation timing"
-    )
-    return {name: list(getattr(grid, name)()) for name in names.split()}
+    real = "statistics", "real", "flows", "fair", "parties"
+    synthetic = "synthetic", "supervised", "losses", "curves", "ablation", "timing"
+    return {name: list(getattr(grid, name)()) for name in real + synthetic}

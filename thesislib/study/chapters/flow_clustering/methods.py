@@ -14,8 +14,10 @@ import torch
 from thesislib.clustering import DIGRAC, FlowBeliefPropagation, MaximumImbalance
 from thesislib.clustering.digrac import ImbalanceObjective
 from thesislib.clustering.spectral import label_embedding
-from thesislib.graph import FLOW_EMBEDDINGS
+from thesislib.graph import FLOW_EMBEDDINGS, net_flow
 from thesislib.graph.operators import inverse
+from thesislib.imbalance import imbalance
+from thesislib.metrics import ari
 from thesislib.study.chapters.flow_clustering import supervised
 from thesislib.study.chapters.flow_clustering.trial import Trial, evaluate, start
 from thesislib.study.experiment import Method
@@ -149,6 +151,15 @@ def _statistics(data: Any, seed: int, device: str) -> dict[str, float]:
     }
 
 
+def _parties(data: Any, seed: int, device: str, *, by: str) -> dict[str, float]:
+    """Compare a split of Blog with the blogs' parties."""
+    blog, parties = data
+    trial, net = start(blog, seed, device), net_flow(blog.graph.adjacency).sum(axis=1)
+    splits = {"DIGRAC": _digrac, "sign": lambda _: net > 0, "party": lambda _: parties}
+    found = splits[by](trial)  # type: ignore[operator]
+    return {"ari": ari(parties, found), "vol_sum_sort": imbalance(blog.graph, found)}
+
+
 def _clusterer(
     name: str, version: int, cluster: Callable[..., Any], **options: float
 ) -> Method:
@@ -173,6 +184,7 @@ METHODS = {
         _clusterer("net degree", 1, _net_degree),
         Method("loss curve", 1, _loss_curve),
         Method("epoch time", 1, _epoch_time),
+        Method("parties", 1, _parties, tolerance=0.02),
         Method("statistics", 1, _statistics, tolerance=1e-4),
     ]
 }
