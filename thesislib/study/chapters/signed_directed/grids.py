@@ -92,10 +92,12 @@ class Grid:
             yield _run("MSGNN", *split, "MSGNN, q=0", task="direction", charge=0)
             for task in tasks:
                 yield _run("SigMaNet", *split, "untrained", task=task, max_epochs=0)
+        first = 100 * self.seed
         others = [title for title in FILL if not title.endswith(YEARS)]
         for title in [] if self.quick or self.uncut else others:
             for method, task in product(["MSGNN", "degrees", "majority"], TASKS):
-                yield _run(method, title, 100 * self.seed, task=task)
+                yield _run(method, title, first, task=task)
+            yield _run("MSGNN", title, first, "MSGNN, q=0", task="direction", charge=0)
 
     def signs(self) -> Iterator[Run]:
         """Sign prediction with a plain fifth of the pairs held out."""
