@@ -36,7 +36,8 @@ def magnetic_laplacian(
     ----------
     adjacency : sparse array of shape (n_nodes, n_nodes)
     q : float
-        0 ignores direction. With 0.25 a one-way edge of weight 1 is purely imaginary.
+        0 ignores direction. With 0.25 a one-way edge of weight ±1 is purely imaginary,
+        and keeps its direction but not its sign.
     normalized : bool
         Scale by :math:`\tilde D^{-1/2}` on both sides, which puts the spectrum in
         [0, 2]. An isolated node then has a 1 on the diagonal.

@@ -44,10 +44,10 @@ def against_print(study: Study) -> Figure:
     )
     panels = {
         "DP, 3C, 4C and 5C": "metric != 'sign' and method != 'SigMaNet'",
-        "SP\nsign: filled; direction: open": (
+        "SP\nfilled: sign; open: direction": (
             "metric == 'sign' and method != 'SigMaNet'"
         ),
-        "SigMaNet, without SP\ntrained: filled; untrained: open": (
+        "SigMaNet, without SP\nfilled: trained; open: not": (
             "metric != 'sign' and method == 'SigMaNet'"
         ),
     }
