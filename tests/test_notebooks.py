@@ -8,6 +8,7 @@ import jupytext
 import papermill
 import pytest
 
+from thesislib.study import Study
 from thesislib.study.chapters import CHAPTERS
 
 ROOT = Path(__file__).parents[1]
@@ -69,3 +70,11 @@ def test_nbval_fails_on_a_broken_library(tmp_path):
     )
     assert result.returncode == 1
     assert "Cell outputs differ" in result.stdout
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_offline_the_quick_profile_finds_its_real_data_runs_in_storage(chapter):
+    stored = Study(chapter)
+    for name, runs in Study(chapter, profile="quick").experiments.items():
+        if any("#" not in run.data.name for run in runs):
+            assert {run.key for run in runs} <= set(stored.records(name))

@@ -142,6 +142,7 @@ def facets(
 
 def spaced(model: str) -> str:
     """Write a random graph's name for people."""
+    model = re.sub(r"^DSBM\((.*)\)$", r"\1", model)  # too long for a panel
     return re.sub(r",(?=[^\s\d])", ", ", model).replace("rho", "ρ")
 
 

@@ -7,7 +7,10 @@ Each has ``experiments(quick=, seed=, **grid)``, which returns lists of runs by 
 from importlib import import_module
 from types import ModuleType
 
-CHAPTERS = ("signed_clustering",)
+CHAPTERS = (
+    "signed_clustering",
+    "flow_clustering",
+)
 
 
 def load_chapter(name: str) -> ModuleType:

@@ -149,7 +149,8 @@ class Grid:
         factors: dict[str, Any],
         **options: Any,
     ) -> Run:
-        if self.quick and method in ["DIGRAC", *NETWORKS]:
+        # Real data keeps the book's settings, so that its runs can be read offline.
+        if self.quick and "model" in factors and method in ["DIGRAC", *NETWORKS]:
             options["max_epochs"] = 5 if method == "DiGCL" else 20
         return Run(METHODS[method], data, seed, options, factors)
 
@@ -157,7 +158,7 @@ class Grid:
         self, model: Model, levels: Sequence[float], count: int
     ) -> Iterator[tuple[Data, int, dict[str, Any]]]:
         """Yield the data, the seed and the factors of one split of each graph."""
-        if model.n > (1000 if self.quick else self.max_nodes):
+        if model.n > self.max_nodes or (self.quick and model.n * model.p > 20):
             return
         levels = [0.1] if self.quick else LEVELS if self.uncut else levels
         for eta, seed in product(levels, self.seeds(count)):
@@ -236,7 +237,7 @@ class Grid:
     ) -> Iterator[tuple[Data, int, Any]]:
         """Yield ten runs on a small graph, three on Migration and ``years`` a year."""
         for name in names:
-            if self.quick and name not in ("telegram", "blog", "lead_lag_2015"):
+            if self.quick and name != "telegram":
                 continue
             count = (
                 years if name in YEARS else 3 if name.startswith("migration") else 10

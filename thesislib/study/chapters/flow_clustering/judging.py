@@ -18,10 +18,21 @@ from thesislib.study.profiles import Study
 
 STATISTICS = ["n", "edges", "density_pct", "reciprocal", "reciprocal_pct"]
 SIZES = ["size_ratio", "size_std"]
+COMMUNITY_NOTE = "Only the column of Louvain and Leiden is new, and only it is judged."
 NOTES = {
-    "Tab. 3.1": "",
-    "Tab. B.3": "The printed densities of Telegram and Blog are swapped.",
-    **{f"Tab. B.{n}": "" for n in [4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 15]},
+    "Tab. 3.1": "The last row is misprinted: it holds Table B.9's plain scores. The "
+    "score is DIGRAC's own loss, but its lead holds on held-out edges. WikiTalk: no "
+    "data.",
+    "Tab. B.3": "The densities of Telegram and Blog are swapped. WikiTalk: no data.",
+    "Tab. B.4": "Four spectral baselines score as much with the directions shuffled.",
+    "Tab. B.5": "Splitting by the sign of the net degree is optimal, and beats DIGRAC.",
+    "Tab. B.6": "DIGRAC is a little below print, within its spread over three runs.",
+    "Tab. B.8": "DIGRAC leaves most of the ten clusters empty.",
+    "Tab. B.9": "Three runs in each year.",
+    "Tab. B.10": "One row is damaged in our copy, and is not judged.",
+    "Tab. B.11": "Three runs.",
+    **dict.fromkeys(["Tab. B.12", "Tab. B.13", "Tab. B.14"], COMMUNITY_NOTE),
+    "Tab. B.15": f"{COMMUNITY_NOTE} Ours score slightly higher, far below DIGRAC.",
 }
 ALL_RUNS = {"Tab. B.3", "Tab. B.4", "Tab. B.5", "Tab. B.13", "Tab. B.14", "Fig. B.11"}
 NO_DATA = {

@@ -44,7 +44,6 @@ def _arrows(
     widths: np.ndarray,
     names: Sequence[Any],
     places: Any = None,
-    bend: float = 0,
 ) -> None:
     """Draw named nodes, on a ring by default, and an arrow for each positive width."""
     angles = np.pi / 2 - 2 * np.pi * np.arange(len(names)) / len(names)
@@ -60,17 +59,17 @@ def _arrows(
             "patchA": nodes[k].get_bbox_patch(),
             "patchB": nodes[m].get_bbox_patch(),
         }
-        style["connectionstyle"] = f"arc3,rad={bend}"
-        axes.annotate("", places[m], places[k], arrowprops=style)
+        axes.annotate("", places[m], places[k], arrowprops=style, in_layout=False)
     axes.update_datalim(places)
-    axes.margins(0.2)
+    axes.margins(0.12)
+    axes.set_aspect("equal", "datalim")
     axes.set_axis_off()
 
 
 def small_graph(adjacency: np.ndarray, names: Sequence[str], places: Any) -> Figure:
     """Draw a small directed graph."""
-    figure, (axes,) = figures.panels(1, 1, height=2.0)
-    _arrows(axes, 1.5 * adjacency, names, np.array(places), bend=0.06)
+    figure, (axes,) = figures.panels(1, 1, height=2.4)
+    _arrows(axes, 1.5 * adjacency, names, np.array(places))
     return figure
 
 
@@ -162,7 +161,7 @@ def fitted_flows(study: Study, method: str) -> Figure:
     fits = {
         d: fit for (d, m), fit in selections.flow_matrices(study).items() if m == method
     }
-    figure, grid = figures.panels(2 * len(fits), len(fits), height=1.9)
+    figure, grid = figures.panels(2 * len(fits), len(fits), height=1.6)
     palette = sns.blend_palette(
         [figures.NEGATIVE, "white", figures.POSITIVE], as_cmap=True
     )
