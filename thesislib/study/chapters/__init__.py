@@ -10,6 +10,7 @@ from types import ModuleType
 CHAPTERS = (
     "signed_clustering",
     "flow_clustering",
+    "signed_directed",
 )
 
 

@@ -88,7 +88,8 @@ class Grid:
         embeddings = ["SDGNN"] if self.quick else EMBEDDINGS
         for split in self.splits(5, 1, 2):
             for method, task in product(NETWORKS + embeddings + RIVALS, tasks):
-                yield _run(method, *split, task=task)
+                if not self.quick or method != "LinkPredictor" or task == "4C":
+                    yield _run(method, *split, task=task)
             yield _run("MSGNN", *split, "MSGNN, q=0", task="direction", charge=0)
             for task in tasks:
                 yield _run("SigMaNet", *split, "untrained", task=task, max_epochs=0)
@@ -116,8 +117,7 @@ class Grid:
                 for option, columns in ABLATIONS.items():
                     if option in ("normalization", "depth") and (unit or not whole):
                         continue
-                    labels = [*columns]
-                    for label in [labels[0], labels[-1]] if self.quick else labels:
+                    for label in [*columns][:1] if self.quick else columns:
                         made = run("MSGNN", label=label, unit=unit, **columns[label])
                         yield replace(made, factors={**made.factors, "option": option})
                 for method in NETWORKS if unit else []:

@@ -215,7 +215,9 @@ def verdicts(study: Study) -> list[Verdict]:
             )
         rows.append(judge_cells(item, cells, note))
     claims = timing_claims(study)
-    rows += [judge_claims(item, claims) for item in {c.item: c for c in claims}]
+    for item in dict.fromkeys(claim.item for claim in claims):
+        row = judge_claims(item, claims)
+        rows.append(row._replace(note=f"{row.note} The times are our own code's."))
     note = (
         "The caption exchanges the two pairs of columns. Epinions's row counts loops."
     )

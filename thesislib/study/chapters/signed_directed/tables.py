@@ -20,7 +20,7 @@ from thesislib.study.tables import best_in_bold, claims_table, ordered
 
 TASKS = {"sign": "SP", "direction": "DP", "3C": "3C", "4C": "4C", "5C": "5C"}
 GRAPHS = [*BITCOIN, *LARGE, "FiLL"]
-UNTRAINED_OR_TWICE = ["untrained", "MSGNN, q=0"]
+CONTROLS = ["untrained", "MSGNN, q=0"]
 
 
 def _short(dataset: str, task: str = "") -> str:
@@ -121,7 +121,7 @@ def printed_sign(study: Study) -> pd.DataFrame:
 def means(study: Study, score: str = "accuracy") -> pd.DataFrame:
     """Return each method's mean score, by graph and task, and the best embedding's."""
     runs = pooled(runs_of(study, "links"))
-    runs = runs[~runs["method"].isin(UNTRAINED_OR_TWICE)]
+    runs = runs[~runs["method"].isin(CONTROLS)]
     table = runs.pivot_table(score, ["graph", "task"], "method")
     return table.assign(**{"best embedding": table.filter(EMBEDDINGS).max(axis=1)})
 
@@ -134,7 +134,7 @@ def fair(study: Study, score: str = "accuracy") -> pd.DataFrame:
 
 def ours(study: Study) -> pd.DataFrame:
     """LinkPredictor's accuracy, and its lead over the best of all the others."""
-    table = means(study)
+    table = means(study).dropna(subset="LinkPredictor")
     own = table.pop("LinkPredictor")
     gain = (own - table.max(axis=1)).map(" ({:+z.1f})".format)
     table = (own.map("{:.1f}".format) + gain).unstack().filter(TASKS)
