@@ -4,10 +4,12 @@ In an epoch both sides get the same graph, features, queries and initial weights
 the peer caches its Laplacian. The task is 4C, under the thesis's settings.
 """
 
+from types import SimpleNamespace
+
 import numpy as np
 import torch
 from scipy import sparse
-from timing import best_times, report
+from timing import best_times, epoch_of, report
 from torch.nn import functional
 from torch_geometric.utils import from_scipy_sparse_matrix
 from torch_geometric_signed_directed.data import SignedData
@@ -31,7 +33,9 @@ def cases():
         yield "Bitcoin-Alpha", 4, load_signed_directed("bitcoin_alpha")
     except DataUnavailableError as error:
         print(f"Skipping Bitcoin-Alpha: {error}")
-    graph, _ = sdsbm(10_000, signed_meta_graph(3, 0.1), 0.004, noise=0.05, random_state=0)
+    graph, _ = sdsbm(
+        10_000, signed_meta_graph(3, 0.1), 0.004, noise=0.05, random_state=0
+    )
     yield "SDSBM, n = 10,000, out-degree 20", 8, graph
 
 
@@ -48,19 +52,6 @@ def peer_like(net, head, graph, q):
     index, weights = from_scipy_sparse_matrix(graph.adjacency)
     x = torch.tensor(degree_features(graph.adjacency)).float()
     return model, lambda pairs: model(x, x, index, pairs, weights.float())
-
-
-def epoch_of(model, loss):
-    optimizer = torch.optim.Adam(
-        model.train().parameters(), lr=0.01, weight_decay=5e-4, fused=True
-    )
-
-    def epoch():
-        optimizer.zero_grad()
-        loss().backward()
-        optimizer.step()
-
-    return epoch
 
 
 def time_epochs(name, target, graph):
@@ -80,10 +71,8 @@ def time_epochs(name, target, graph):
 
     torch.testing.assert_close(*predictions(), atol=1e-3, rtol=1e-4)
     pairs, labels = map(torch.tensor, train)
-    epochs = [
-        epoch_of(peer, lambda: functional.nll_loss(answer(pairs), labels)),
-        epoch_of(model, loss),
-    ]
+    sides = [(peer, lambda: functional.nll_loss(answer(pairs), labels)), (model, loss)]
+    epochs = [epoch_of(SimpleNamespace(model=net, loss=call)) for net, call in sides]
     times = best_times(epochs, EPOCHS // 5, 5)
     right = [np.mean(p.argmax(1).numpy() == test.labels) for p in predictions()]
     return {

@@ -140,7 +140,7 @@ print(H.round(2) + 0j)
 #
 # The traders reach both bounds ({numref}`fig-msgnn-three`). At $q = \tfrac14$ the entries round
 # their triangle multiply to a positive number, $\tfrac i2 \cdot \tfrac{-i}2 \cdot 1$, and $L_N$ is
-# singular. Here are the same matrix from scratch and from the library, and a check on random graphs.
+# singular. The library builds the same matrix.
 
 # %% tags=["nbval-check-output"]
 degree = (abs(A) + abs(A.T)).sum(axis=1) / 2
@@ -148,6 +148,10 @@ L = np.eye(3) - H / np.sqrt(np.outer(degree, degree))
 print(np.allclose(L, magnetic_laplacian(three.adjacency, 0.25).toarray()))
 print(np.linalg.eigvalsh(L).round(3) + 0.0)
 
+# %% [markdown]
+# The bounds also hold on random graphs with random weights and charges.
+
+# %% tags=["nbval-check-output"]
 rng = np.random.default_rng(seed)
 spectra = []
 for _ in range(200):
@@ -171,6 +175,7 @@ print(f"200 graphs: from {np.min(spectra):z.3f} to {np.max(spectra):.3f}")
 # of width 16, the real and imaginary parts side by side are the embedding $z$.
 
 # %% tags=["nbval-check-output"]
+torch.manual_seed(seed)
 net = MagneticNet(4)
 features = torch.tensor(degree_features(three.adjacency)).float()
 operator = chebyshev_operator(magnetic_laplacian(three.adjacency, 0.25))
@@ -334,8 +339,8 @@ page.table(
 #
 # Among the other baselines, our SNEA falls several points below the printed one on Epinions and on some
 # FiLL graphs. The likeliest cause is its attention, which differs from the released code's
-# ([see below](#msgnn-differences)). SiGAT and SDGNN are also a few points off on the large graphs, in
-# both directions.
+# ([see below](#msgnn-differences)). On the large graphs the others too can be several points off, in
+# either direction.
 #
 # ### Ablations
 #
@@ -362,7 +367,7 @@ page.table(
 # The largest effect is that of the weights: on the Bitcoin graphs it is better to count edges than to sum
 # ratings. The two claims that we cannot confirm point the right way, within their intervals.
 #
-# With unit weights $q_0$ is a quarter turn, at which a one-way edge loses its sign. That may be why, on both
+# With unit weights these graphs have $q_0 = \tfrac14$, at which a one-way edge loses its sign. That may be why, on both
 # sides, inputs without signs do worse at $q_0$ than at 0.
 #
 # Cell by cell, the median gap is about a point on the Bitcoin graphs and less on FiLL. That is often more
@@ -386,7 +391,8 @@ page.table(
 page.table(
     tables.ablation(study, "Tab. C.4", "Tab. C.5", "Tab. C.6"),
     "tab-msgnn-unit",
-    "Tables C.5, C.6 and C.4: every weight replaced by its sign.",
+    "Tables C.5, C.6 and C.4: every weight replaced by its sign. The embeddings use "
+    "only signs, so their rows repeat those of Table 4.1.",
     "ablation",
 )
 
@@ -438,7 +444,7 @@ page.table(
 # - **Degrees** is a logistic regression on eight numbers: $\log(1 + \text{count})$ of each end's positive
 #   and negative edges, in and out, standardised. It uses scikit-learn's default penalty.
 # - **MSGNN, scaled** is the library's default. Its input is those counts too, on a log scale and
-#   standardised, so that the regression has no advantage of preparation.
+#   standardised, so that the regression has no advantage of preparation. It keeps its charge in SP.
 
 # %% tags=["remove-input"]
 page.table(
@@ -472,7 +478,7 @@ page.table(
 # majority puts some high scores in proportion. On Bitcoin-Alpha it reaches
 # {glue:text}`alpha_majority_5c:.1f`% in 5C, and in SP none of these methods adds two points to it.
 #
-# The regression on degrees beats MSGNN in {glue:text}`degrees_lead:.0f` rows, some of them narrowly. It
+# The regression on degrees beats MSGNN in {glue:text}`degrees_lead:.0f` rows, some of them narrowly. Except on FiLL it
 # is well ahead where sign and direction are asked together: {glue:text}`alpha_degrees_4c:.1f`% against
 # {glue:text}`alpha_msgnn_4c:.1f`% in 4C on Bitcoin-Alpha. Macro-F1 and AUC tell the same story.
 #
@@ -503,9 +509,10 @@ page.table(
 F = [[0, 1, 0], [0, 0, 1], [1, 0, 0]]
 cycle, _ = generators.sdsbm(150, F, p=0.3, random_state=seed)
 observed, train, test = split_links(cycle, "direction", random_state=seed)
-for model in MSGNN(device=device), LinkPredictor():
-    model.set_params(task="direction", progress=False, random_state=seed)
-    print(f"{type(model).__name__:14}{model.fit(observed, train).score(test):.1f}")
+options = {"task": "direction", "progress": False, "random_state": seed}
+network = MSGNN(device=device, **options).fit(observed, train)
+ours = LinkPredictor(**options).fit(observed, train)
+print(f"MSGNN {network.score(test):.1f}, LinkPredictor {ours.score(test):.1f}")
 
 # %% mystnb={"figure": {"caption": "LinkPredictor is ahead in every task on every graph. MSGNN is above the regression on degrees mainly in DP and 3C. Points are means over the splits.", "name": "fig-msgnn-gains"}, "image": {"alt": "Five panels, one for each graph, of accuracy relative to the regression on degrees. LinkPredictor is highest in every task."}} tags=["remove-input"]
 page.figure(plots.gains(study, ["MSGNN", "MSGNN, scaled", "LinkPredictor"]), "links")
@@ -525,7 +532,7 @@ page.table(
 # {glue:text}`alpha_ours_4c:.1f`% on Bitcoin-Alpha and {glue:text}`otc_ours_4c:.1f`% on Bitcoin-OTC, where the
 # thesis prints {glue:text}`alpha_printed_4c:.1f`% and {glue:text}`otc_printed_4c:.1f`% for MSGNN.
 #
-# The thesis's protocol never asks about the edge that ties a newcomer to the graph, since that edge is in
+# The thesis's protocol never asks about a node's only edge, since that edge is in
 # the spanning forest. A plain random hold-out does.
 
 # %% tags=["remove-input"]
@@ -550,7 +557,7 @@ page.table(
 # - Most of what it knows is in its input, the four degrees. On the Bitcoin graphs the charge, the
 #   normalisation and the depth each matter less than how that input is prepared.
 # - A method that describes the pair, and trains on edges hidden from it, is better in every task.
-# - Edges are hidden at random. Predicting a network's future is harder, and is not tested here.
+# - Edges are hidden at random. Predicting a network's future is another task, and is not tested here.
 # - The splits of one graph overlap, so their spread understates the uncertainty. Slashdot and Epinions have
 #   one split each. `LinkPredictor` was designed on other splits of these same graphs, while the
 #   thesis's methods keep their published settings.
@@ -616,7 +623,7 @@ for name, seen in {"by edge": by_edge, "by pair": by_pair}.items():
 #
 # It is $\tfrac12$, so both directions are turned by $\pi$, and $H$ is real and symmetric: the
 # direction is lost. That is why the library's default never turns a one-way edge by more than a
-# right angle. On the graphs of {numref}`fig-msgnn-ablations` the charge matters little, since the in-
+# right angle. On the graphs of {numref}`fig-msgnn-ablations` the charge matters little, perhaps as the in-
 # and out-degrees of the input already carry most of what is known about direction.
 # ```
 #
