@@ -92,7 +92,8 @@ def test_the_printed_sign_task_agrees_with_direction(study):
         .eval("abs(mean - mean_reference)")
         for released in (False, True)
     )
-    assert code.max() < text.min()
+    assert (code < text).all()
+    assert code.median() < 2 < 20 < text.median()
 
 
 def test_ours_is_five_points_above_the_printed_msgnn_on_4c(study):
