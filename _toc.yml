@@ -10,6 +10,8 @@ parts:
     numbered: 1
     chapters:
       - file: notebooks/signed_clustering
+      - file: notebooks/flow_clustering
+      - file: notebooks/signed_directed
   - caption: Reference
     chapters:
       - file: book/scorecard

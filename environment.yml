@@ -9,6 +9,7 @@ dependencies:
   - joblib>=1.4
   - jupyter-book>=1.0.4,<2
   - jupytext>=1.16
+  - leidenalg>=0.10
   - matplotlib-base>=3.9
   - nbval>=0.11
   - networkx>=3.3
@@ -17,6 +18,7 @@ dependencies:
   - pandas>=2.2
   - papermill>=2.6
   - pooch>=1.8
+  - python-igraph>=0.11
   - pytorch-cpu>=2.6
   - pytorch_geometric>=2.7
   - scikit-learn>=1.6

@@ -6,7 +6,7 @@ from thesislib.generators import dsbm
 from thesislib.models import signed_walks
 from thesislib.models.directed import DGCN, DiGCL, DiGCN, pagerank_operator
 from thesislib.models.layers import dropout
-from thesislib.models.simpa import SIMPA, SignedClusterNet
+from thesislib.models.simpa import SIMPA, MixedPathNet
 
 ADJACENCY = dsbm(30, 3, 0.6, noise=0.1, random_state=0)[0].adjacency
 ADJACENCY.data = np.random.default_rng(0).uniform(0.5, 2, ADJACENCY.nnz)
@@ -31,7 +31,7 @@ def normalized(m):
 
 def test_dimpa_is_equation_b1(dense, device):
     a, x = dense
-    net = SignedClusterNet(4, 3, width=5, n_hops=3, directed=True, signed=False)
+    net = MixedPathNet(4, 3, width=5, n_hops=3, directed=True, signed=False)
     net, parts = net.to(device).eval(), []
     for i, matrix in enumerate([a, a.T]):
         weights = torch.nn.init.normal_(net.aggregators[i].friend_weights)

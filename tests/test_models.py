@@ -7,7 +7,7 @@ from scipy import sparse
 from thesislib.models import (
     SIMPA,
     DropoutLayer,
-    SignedClusterNet,
+    MixedPathNet,
     SparseOperator,
     signed_walks,
 )
@@ -92,7 +92,7 @@ def test_simpa_equals_its_dense_form(random_signed, n_hops, balance_theory, rows
 def test_network_and_gradients_equal_the_dense_form(random_signed, directed, device):
     torch.manual_seed(0)
     adjacency = random_signed(directed=directed)
-    model = SignedClusterNet(4, 3, directed=directed).to(device).double().eval()
+    model = MixedPathNet(4, 3, directed=directed).to(device).double().eval()
     features = torch.randn(30, 4, dtype=torch.float64, device=device)
     walks = signed_walks(
         adjacency, directed=directed, device=device, dtype=torch.float64

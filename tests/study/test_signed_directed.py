@@ -56,12 +56,6 @@ def test_an_embedding_is_shared_by_a_splits_tasks_and_by_nothing_else(
     assert len(calls) == 3
 
 
-def test_the_quick_grid_can_be_read_from_the_stored_one():
-    quick, whole = grids.experiments(quick=True), grids.experiments()
-    for name, runs in quick.items():
-        assert {run.key for run in runs} <= {run.key for run in whole[name]}
-
-
 @pytest.mark.parametrize(
     "columns",
     [

@@ -11,7 +11,7 @@ from torch import Tensor
 from thesislib.graph import Graph
 from thesislib.losses import TripletLoss, cross_entropy
 from thesislib.models import SIMPA, signed_walks
-from thesislib.models.simpa import SignedClusterNet
+from thesislib.models.simpa import MixedPathNet
 
 
 class Objective(ABC):
@@ -109,8 +109,8 @@ class MixedPathObjective(Objective):
             device=self.device,
         )
 
-    def new_model(self) -> SignedClusterNet:
-        return SignedClusterNet(
+    def new_model(self) -> MixedPathNet:
+        return MixedPathNet(
             self.features.shape[1],
             self.options.n_clusters,
             width=self.options.width,
@@ -119,7 +119,7 @@ class MixedPathObjective(Objective):
             **self.variant,
         ).to(self.device, torch.float32)
 
-    def forward(self, model: SignedClusterNet) -> tuple[Tensor, list[Tensor]]:
+    def forward(self, model: MixedPathNet) -> tuple[Tensor, list[Tensor]]:
         hidden = model.hidden(self.features)
         return model(self.walks, hidden), hidden
 

@@ -80,7 +80,7 @@ class SSSNET(NetworkClusterer):
     probabilities_, embedding_ : pandas.DataFrame
         The network's output, and its embedding Z.
     history_ : thesislib.training.History
-    model_ : thesislib.models.SignedClusterNet
+    model_ : thesislib.models.MixedPathNet
 
     Examples
     --------

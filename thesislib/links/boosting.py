@@ -172,8 +172,8 @@ class LinkPredictor(LinkEstimator):
 
     def __init__(
         self,
-        *,
         task: str = "sign",
+        *,
         max_queries: int = 200_000,
         progress: bool = True,
         random_state: Seed = None,

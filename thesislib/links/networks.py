@@ -19,7 +19,7 @@ from thesislib.graph.magnetic import (
     sign_magnetic_laplacian,
 )
 from thesislib.links.base import LinkEstimator
-from thesislib.models import SignedClusterNet, SparseOperator, signed_walks
+from thesislib.models import MixedPathNet, SparseOperator, signed_walks
 from thesislib.models.magnetic import MagneticNet, chebyshev_operator
 from thesislib.splits import Queries
 
@@ -286,7 +286,7 @@ class SSSNET(_Network):
     def _scorer(self, graph: Graph, features: Tensor, n_classes: int) -> Scorer:
         directed, device = graph.directed, features.device
         walks = signed_walks(graph.adjacency, directed=directed, device=device)
-        net = SignedClusterNet(
+        net = MixedPathNet(
             features.shape[1],
             2 * n_classes,
             width=self.width,

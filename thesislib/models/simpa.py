@@ -130,7 +130,7 @@ class SIMPA(nn.Module):
         return power_series(p, terms)
 
 
-class SignedClusterNet(nn.Module):
+class MixedPathNet(nn.Module):
     """An MLP on each branch, mixed-path aggregation, and a linear read-out.
 
     Each direction has a friend branch and, if ``signed``, an enemy branch. SSSNET's

@@ -152,7 +152,10 @@ class Grid:
         # Real data keeps the book's settings, so that its runs can be read offline.
         if self.quick and "model" in factors and method in ["DIGRAC", *NETWORKS]:
             options["max_epochs"] = 5 if method == "DiGCL" else 20
-        return Run(METHODS[method], data, seed, options, factors)
+        # These trainings never settle, so another CPU's rounding gives another result.
+        loss = options.get("normalization", "vol_sum"), options.get("selection")
+        chaotic = method == "DiGCL" or loss[0] in ("vol_min", "plain") or "std" in loss
+        return Run(METHODS[method], data, seed, options, factors, chaotic)
 
     def trials(
         self, model: Model, levels: Sequence[float], count: int

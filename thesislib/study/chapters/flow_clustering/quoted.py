@@ -29,10 +29,10 @@ def numbers(study: Study) -> dict[str, float | str]:
     found: dict[str, float | str] = {}
     for data, dataset in DATASETS.items():
         for name, method in METHODS.items():
-            where = {"dataset": dataset, "method": method}
-            hidden = partial(mean, fair, shuffled=False, **where)
+            own = partial(mean, dataset=dataset, method=method)
+            hidden = partial(own, fair, shuffled=False)
             found |= {
-                f"{data}_{name}": mean(real, "vol_sum_sort", **where),
+                f"{data}_{name}": own(real, "vol_sum_sort"),
                 f"{data}_{name}_held": hidden("held_out"),
                 f"{data}_{name}_direction": 100 * hidden("direction"),
                 f"{data}_{name}_shuffled": hidden("in_sample", shuffled=True),

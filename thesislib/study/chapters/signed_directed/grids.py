@@ -11,6 +11,7 @@ from thesislib.datasets.signed_directed import (
     SIGNED_DIRECTED_DATASETS,
     load_signed_directed,
 )
+from thesislib.study.chapters.signed_directed import node_clustering
 from thesislib.study.chapters.signed_directed.methods import (
     EMBEDDINGS,
     FEATURES,
@@ -106,6 +107,11 @@ class Grid:
         for split, method in product(self.splits(5), methods):
             yield _run(method, *split, task="sign", connected=False)
 
+    def more_signs(self) -> Iterator[Run]:
+        """The same for ours alone on twenty splits, as its AUC varies among them."""
+        for split in replace(self, uncut=False).splits(20):
+            yield _run("LinkPredictor", *split, task="sign", connected=False)
+
     def ablation(self) -> Iterator[Run]:
         """Tables C.2 to C.8 and C.21 to C.28, less "SP", which repeats "DP"."""
         tasks = ["4C"] if self.quick else ["direction", "3C", "4C", "5C"]
@@ -133,5 +139,6 @@ class Grid:
 def experiments(**settings: Any) -> dict[str, list[Run]]:
     """Return each experiment's runs, for the given fields of ``Grid``."""
     grid = Grid(**settings)
-    names = "statistics", "links", "signs", "ablation"
-    return {name: list(getattr(grid, name)()) for name in names}
+    names = "statistics", "links", "signs", "more_signs", "ablation"
+    runs = {name: list(getattr(grid, name)()) for name in names}
+    return runs | node_clustering.experiments(**settings)

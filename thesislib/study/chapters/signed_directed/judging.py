@@ -4,6 +4,7 @@ from itertools import product
 
 import pandas as pd
 
+from thesislib.study.chapters.signed_directed import node_clustering_report
 from thesislib.study.chapters.signed_directed.grids import (
     ABLATIONS,
     BITCOIN,
@@ -222,4 +223,8 @@ def verdicts(study: Study) -> list[Verdict]:
         "The caption exchanges the two pairs of columns. Epinions's row counts loops."
     )
     whole = judge_cells("Tab. C.16", compared(study, "Tab. C.16"), note)
-    return [*(row._replace(reduced=True) for row in rows), whole]
+    return [
+        *(row._replace(reduced=True) for row in rows),
+        whole,
+        *node_clustering_report.verdicts(study),
+    ]
