@@ -46,9 +46,15 @@ from thesislib.links import MSGNN, LinkPredictor
 from thesislib.models.magnetic import MagneticNet, chebyshev_operator
 from thesislib.splits import LINK_CLASSES, link_queries, split_links
 from thesislib.study import Study
-from thesislib.study.chapters.signed_directed import plots, quoted, tables
+from thesislib.study.chapters.signed_directed import (
+    node_clustering_report,
+    plots,
+    quoted,
+    tables,
+)
 from thesislib.study.chapters.signed_directed.grids import BITCOIN, FILL, LARGE
 from thesislib.study.page import Page, check_parameters
+from thesislib.study.tables import claims_table
 
 check_parameters(globals())
 study = Study(
@@ -417,6 +423,66 @@ page.table(
 )
 
 # %% [markdown]
+# ### Node clustering
+#
+# The thesis also clusters nodes with MSGNN, given 8% of their labels. A softmax reads each embedding, and the
+# loss is SSSNET's {eq}`eq-sssnet-loss` plus, on a directed graph, DIGRAC's {eq}`eq-flow-loss` on the absolute
+# weights. Two meta-graphs for the SDSBM describe a team (cluster 0), its fans (1), a rival's fans (2) and, in
+# $F_2$, outsiders who dislike them all (3):
+#
+# $$
+# F_2 = \begin{pmatrix}
+# 0.5 & \gamma & -\gamma & -\gamma \\
+# 1 - \gamma & 0.5 & -0.5 & -\gamma \\
+# \gamma - 1 & -0.5 & 0.5 & -\gamma \\
+# \gamma - 1 & \gamma - 1 & \gamma - 1 & 0.5
+# \end{pmatrix}.
+# $$
+#
+# $F_1$ is its top left $3 \times 3$ block, and $\gamma$ is the noise in the directions. Our copy of the thesis has
+# lost both matrices. $F_1$ is that of the released code; $F_2$ follows the text's description, and differs from the
+# code's in one sign and in the order of the clusters.
+#
+# The input is the four degrees or, on the undirected graphs of {doc}`signed_clustering`, $K$ eigenvectors of $A$. We
+# standardise it for every method, and keep the activation, which the released code leaves out here. We use one split
+# of three graphs at each noise level, and of one graph on the two large models.
+
+# %% mystnb={"figure": {"caption": "The thesis's Figure 4.2, with SigMaNet also at MSGNN's width, and a logistic regression on the same input and labels. MSGNN is far ahead only of the SigMaNet with one channel. Bands are one standard deviation.", "name": "fig-msgnn-clusters"}, "image": {"alt": "Eight panels of test ARI against noise. Most methods stay near 1; SigMaNet of width 1 is much lower."}} tags=["remove-input"]
+page.figure(node_clustering_report.noise_curves(study), "clustering")
+
+# %% tags=["remove-input"]
+page.table(
+    node_clustering_report.means(study),
+    "tab-msgnn-clusters",
+    "Mean test ARI over the noise levels, with the best in bold. The last two rows "
+    "are k-means with no labels, and the last is the thesis's Figure C.3. On an "
+    "undirected graph, every charge and SigMaNet give the same Laplacian.",
+    "clustering",
+)
+
+# %% mystnb={"code_prompt_show": "Show the claims about clustering", "code_prompt_hide": "Hide the claims about clustering"} tags=["remove-input", "hide-output"]
+page.table(
+    claims_table(node_clustering_report.claims(study)),
+    "tab-msgnn-cluster-claims",
+    "The claims about node clustering. A value with ± is a mean paired difference "
+    "in ARI, with the half-width of its 95% interval.",
+    "clustering",
+)
+
+# %% [markdown]
+# As the thesis says, MSGNN beats SigMaNet and is competitive with SSSNET. But it gives SigMaNet a single channel. With
+# sixteen, SigMaNet's mean ARI on the SDSBMs is {glue:text}`clusters_sigmanet:.2f`, against MSGNN's {glue:text}`clusters_msgnn:.2f`. The regression
+# scores {glue:text}`clusters_regression:.2f` with no network at all: in these models the degrees nearly give the clusters away.
+#
+# The claim that a charge helps does not reproduce. With $q = 0$ the mean is {glue:text}`clusters_uncharged:.2f`, above that at the thesis's
+# $q = \tfrac14$. The likeliest cause is the one that the three traders showed: a quarter turn erases the signs of one-way edges. The
+# thesis's runs used another layer ([see below](#msgnn-differences)). An eighth of a turn keeps both sign and direction, does as well as
+# none, and is the default of `thesislib.clustering.MSGNN`.
+
+# %% mystnb={"figure": {"caption": "The thesis's Figures C.1 and C.2: the top eigenvector of the normalised Laplacian at q = ¼, on SDSBMs with n = 1000 and p = 0.1. Clusters 1 and 2 differ only in their signs, and it cannot tell them apart. Noise in the directions blurs it, and noise in the signs does not.", "name": "fig-msgnn-eigenvector"}, "image": {"alt": "Six scatter plots in the complex plane, in each of which two clusters lie on top of each other."}} tags=["remove-input"]
+page.figure(node_clustering_report.eigenvectors(seed))
+
+# %% [markdown]
 # (msgnn-differences)=
 # ### Where we differ from the authors' code
 #
@@ -548,7 +614,8 @@ page.table(
 # Accuracy hardly separates the methods, since nine edges in ten are positive. AUC does:
 # `SignPredictor` reaches {glue:text}`alpha_ours_auc:.1f`% and {glue:text}`otc_ours_auc:.1f`%, against MSGNN's
 # {glue:text}`alpha_msgnn_auc:.1f`% and {glue:text}`otc_msgnn_auc:.1f`%. It takes about
-# {glue:text}`ours_seconds:.0f` seconds on one core.
+# {glue:text}`ours_seconds:.0f` seconds on one core. Its AUC moves by about a point from split to split; over twenty
+# splits, these five among them, its means are {glue:text}`alpha_more_auc:.1f`% and {glue:text}`otc_more_auc:.1f`%.
 #
 # ## Limits and summary
 #
@@ -556,6 +623,7 @@ page.table(
 #   Its printed sign prediction and its margin over SigMaNet do not mean what their labels say.
 # - Most of what it knows is in its input, the four degrees. On the Bitcoin graphs the charge, the
 #   normalisation and the depth each matter less than how that input is prepared.
+# - In node clustering, a regression on its input is as good, and so is SigMaNet at equal width.
 # - A method that describes the pair, and trains on edges hidden from it, is better in every task.
 # - Edges are hidden at random. Predicting a network's future is another task, and is not tested here.
 # - The splits of one graph overlap, so their spread understates the uncertainty. Slashdot and Epinions have

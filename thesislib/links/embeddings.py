@@ -63,7 +63,7 @@ def learn_embedding(
     ----------
     adjacency : sparse array of shape (n_nodes, n_nodes), or any graph
     method : {"SGCN", "SNEA", "SiGAT", "SDGNN"}
-        See :mod:`thesislib.models.signed_embeddings`.
+        See ``thesislib.models.signed_embeddings``.
     n_components : int
         SGCN and SNEA need an even number, half for each of their two states.
     max_epochs : int

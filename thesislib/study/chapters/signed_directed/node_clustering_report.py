@@ -66,6 +66,11 @@ def means(study: Study) -> pd.DataFrame:
     table = study.table("clustering").pivot_table(
         "test_ari", "series", "panel", sort=False
     )
+    table.columns = (
+        table.columns.str.replace("noisy directions", "γ")
+        .str.replace("noisy signs", "η")
+        .str.replace(" = ", "=")
+    )
     return best_in_bold(table, ".2f").rename_axis(index="Method", columns=None)
 
 

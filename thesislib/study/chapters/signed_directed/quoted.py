@@ -1,4 +1,4 @@
-"""The numbers that the chapter's text quotes about links."""
+"""The numbers that the chapter's text quotes."""
 
 from functools import partial
 
@@ -12,7 +12,17 @@ def numbers(study: Study) -> dict[str, float | str]:
     """Return each number by its name in the text; NaN if the grid lacks it."""
     runs, signs = judging.runs_of(study, "links"), judging.runs_of(study, "signs")
     printed = published("he", "Tab. 4.1").query("method == 'MSGNN'")
-    found: dict[str, float | str] = {}
+    more, clusters = judging.runs_of(study, "more_signs"), study.table("clustering")
+    directed = clusters[clusters["panel"].str.startswith("F")]
+    found: dict[str, float | str] = {
+        f"clusters_{name}": mean(directed, "test_ari", series=series)
+        for name, series in {
+            "msgnn": "MSGNN",
+            "uncharged": "MSGNN, q = 0",
+            "sigmanet": "SigMaNet",
+            "regression": "regression on the features",
+        }.items()
+    }
     for name, dataset in zip(["alpha", "otc"], BITCOIN, strict=True):
         accuracy = partial(mean, runs, "accuracy", dataset=dataset)
         auc = partial(mean, signs, "auc", dataset=dataset)
@@ -25,6 +35,7 @@ def numbers(study: Study) -> dict[str, float | str]:
             f"{name}_degrees_4c": accuracy(method="degrees", task="4C"),
             f"{name}_ours_4c": accuracy(method="LinkPredictor", task="4C"),
             f"{name}_ours_auc": auc(method="LinkPredictor"),
+            f"{name}_more_auc": mean(more, "auc", dataset=dataset),
             f"{name}_msgnn_auc": auc(method="MSGNN"),
             f"{name}_degrees_auc": auc(method="degrees"),
         }
