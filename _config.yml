@@ -33,6 +33,7 @@ sphinx:
     bibtex_reference_style: author_year
     nb_render_markdown_format: myst
     myst_heading_anchors: 3
+    nb_merge_streams: true
     autodoc_member_order: bysource
     autodoc_typehints: none
     autodoc_inherit_docstrings: false

@@ -161,10 +161,8 @@ for n_pairs in (1, 3):
 rng = np.random.default_rng(seed)
 for name, w in {"unit": np.ones(200), "skewed": rng.lognormal(0, 1, 200)}.items():
     net = rng.choice([-1, 1], (20_000, 200)) @ w
-    passing = np.mean(net**2 > 9 * w.sum())
-    print(
-        f"{name:6} variance / ‖w‖² {net.var() / (w @ w):.1f}, passes std {passing:.1%}"
-    )
+    ratio, passing = net.var() / (w @ w), np.mean(net**2 > 9 * w.sum())
+    print(f"{name:6} variance / ‖w‖² {ratio:.1f}, passes std {passing:.1%}")
 
 # %% [markdown]
 # ### A loss with a gradient
@@ -187,9 +185,8 @@ W = P.T @ A @ P
 V = (W + W.T).sum(axis=1)
 scores = 2 * abs(W - W.T) / (V + V[:, None])
 print(f"from scratch {1 - np.triu(scores).sum() / 3:.4f}")
-print(
-    f"library      {ImbalanceLoss(six.adjacency, n_pairs=3)(torch.tensor(P).float()):.4f}"
-)
+loss = ImbalanceLoss(six.adjacency, n_pairs=3)
+print(f"library      {loss(torch.tensor(P).float()):.4f}")
 
 # %% [markdown]
 # ### The network
@@ -213,12 +210,9 @@ print(
 
 # %% tags=["nbval-check-output"]
 dimpa = SIMPA(n_hops=2, signed=False)
-heard = {}
-for name, walks in zip(
-    ["along", "against"], signed_walks(six.adjacency, directed=True), strict=True
-):
-    heard[name] = dimpa.summed(walks, torch.eye(6))[0].detach().numpy()
-print(pd.DataFrame(heard, list(six.nodes)).T.round(2))
+both_ways = signed_walks(six.adjacency, directed=True)
+heard = [dimpa.summed(walks, torch.eye(6))[0].tolist() for walks in both_ways]
+print(pd.DataFrame(heard, ["along", "against"], list(six.nodes)).round(2))
 
 # %% [markdown]
 # Two small perceptrons make $H^s$ and $H^t$ from the features, and a linear layer with a softmax turns
@@ -234,6 +228,9 @@ print(pd.DataFrame(heard, list(six.nodes)).T.round(2))
 
 # %% mystnb={"figure": {"caption": "The meta-graphs of the thesis, on five clusters. In the star, clusters 0 and 4 behave alike, and so do 1 and 3: no method can tell them apart.", "name": "fig-flow-meta-graphs"}, "image": {"alt": "Five small directed graphs: a cycle, a path, a tournament, a star, and a four-cycle beside a lone node."}} tags=["remove-input"]
 page.figure(plots.meta_graphs())
+
+# %% [markdown]
+# In the library, the network and a spectral baseline are used alike.
 
 # %% tags=["nbval-check-output"]
 graph, truth = generators.dsbm(600, 3, p=0.04, noise=0.2, random_state=seed)
@@ -312,7 +309,7 @@ page.table(
 # The agreement is close, often to the last digit. DIGRAC scores {glue:text}`telegram_digrac:.3f` on Telegram and
 # {glue:text}`blog_digrac:.3f` on Blog. On Migration it is a little below print, and varies from run to run.
 #
-# The tables below have the other eleven scores, and agree as well. The last row of Table 3.1 does not,
+# The tables below have the other eleven scores, and nearly all of them agree. The last row of Table 3.1 does not,
 # because it holds the `plain` values of Table B.9 in place of the `vol_sum` ones.
 
 # %% mystnb={"code_prompt_show": "Show Telegram", "code_prompt_hide": "Hide Telegram"} tags=["remove-input", "hide-output"]
@@ -401,7 +398,7 @@ page.figure(plots.ranked_pairs(study), "flows")
 # %% mystnb={"figure": {"caption": "The spectral half of the thesis's Figures 3.3 and B.9. DIGRAC is far ahead on two models with an ambient cluster, and about level with Herm on most others. On the largest, its one run falls behind Herm at low noise. Bands are one standard deviation over the graphs.", "name": "fig-flow-noise"}, "image": {"alt": "Eight panels of test ARI falling as direction noise rises, for DIGRAC and five spectral methods."}} tags=["remove-input"]
 page.figure(plots.noise_curves(study, [*SPECTRAL, "DIGRAC"]), "synthetic")
 
-# %% mystnb={"figure": {"caption": "The other half. With no labels, DIGRAC comes close to the networks that see 80% of them. The supervised networks run at every second noise level on three graphs; on the two large models, on one graph, and at three levels on the largest.", "name": "fig-flow-supervised"}, "image": {"alt": "Eight panels of test ARI against noise, for DIGRAC and the supervised networks."}} tags=["remove-input"]
+# %% mystnb={"figure": {"caption": "The other half. With no labels, DIGRAC comes close to the networks that see 80% of them, except on the largest model. The supervised networks run at every second noise level on three graphs; on the two large models, on one graph, and at three levels on the largest.", "name": "fig-flow-supervised"}, "image": {"alt": "Eight panels of test ARI against noise, for DIGRAC and the supervised networks."}} tags=["remove-input"]
 networks = ["MagNet, random features", "MagNet", "DGCN", "DiGCN", "DiGCL", "DIGRAC"]
 page.figure(plots.noise_curves(study, networks), "supervised")
 
@@ -502,7 +499,7 @@ page.figure(plots.fair_scores(study), "fair")
 # each, and it scores {glue:text}`telegram_herm_shuffled:.2f` with the directions shuffled. DIGRAC also finds
 # {glue:text}`telegram_digrac_shuffled:.2f` in that noise. On a graph with a few huge weights, a score in the sample says little.
 #
-# A plainer question is whether the clusters predict which way a hidden edge points. No method optimises that.
+# A plainer question is whether the clusters predict which way a hidden edge points. None of the thesis's methods is trained on that.
 
 # %% tags=["remove-input"]
 page.table(
@@ -539,7 +536,7 @@ page.table(
 # 3. It scales vector $k$ by $(\sigma_k^2 - 0.95\,\sigma_\text{next}^2)^{1/2}$, where $\sigma_\text{next}$ is the first singular
 #    value left out.
 #
-# We settled on these on other random graphs than the ones reported here. Over all the graphs of {numref}`fig-flow-noise`, its gain in
+# We chose these on other random graphs than the ones reported here, though with Telegram's weights in mind. Over all the graphs of {numref}`fig-flow-noise`, its gain in
 # ARI over DIGRAC is {glue:text}`gain_reg`. So k-means on a well-scaled embedding does at least as well as the network, with no training and no $\beta$.
 #
 # On the real networks it is the better input too. Given it, the same network scores {glue:text}`blog_better_held:.2f` on Blog's held-out
@@ -621,7 +618,7 @@ print(
 # Lead-Lag.
 #
 # That is a win on its own objective. On held-out edges it stays ahead on Blog and Migration, and is level on Lead-Lag. On Telegram it falls to
-# {glue:text}`telegram_search_held:.2f`, behind DIGRAC's {glue:text}`telegram_digrac_held:.2f`: the highest maximum there is built on a few heavy edges. On the planted clusters
+# {glue:text}`telegram_search_held:.2f`, behind DIGRAC's {glue:text}`telegram_digrac_held:.2f`: most likely the highest maximum there rests on a few heavy edges. On the planted clusters
 # its gain in ARI over DIGRAC is {glue:text}`gain_search`.
 #
 # ## Limits and summary

@@ -136,7 +136,7 @@ class LinkPredictor(LinkEstimator):
     are dealt into ten folds, and each fold is described in the graph without its
     edges, in either direction. So a training pair looks like an unseen one, where a
     network trained on its own graph can read the answer from its input. A
-    :class:`Blend` of boosted trees, a small MLP and logistic regression then gives
+    :class:`~thesislib.links.boosting.Blend` of trees, an MLP and a regression gives
     calibrated probabilities. This method is not from the thesis, and needs no torch.
 
     A pair that is joined in the fitted graph is hidden in the same way when it is asked
