@@ -1,6 +1,5 @@
 """Scores of how one-sided the flow between clusters is (He, section 3.3.1)."""
 
-from numbers import Integral
 from types import ModuleType
 from typing import Any
 
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from thesislib.graph import GraphLike, as_graph
+from thesislib.graph.checks import check_count
 
 NORMALIZATIONS = ("vol_sum", "vol_min", "vol_max", "plain")
 SELECTIONS = ("sort", "std", "naive")
@@ -168,8 +168,8 @@ def check_objective(
     n_pairs: int | None, normalization: str = "vol_sum", selection: str = "sort"
 ) -> None:
     """Raise unless the three name one of the twelve objectives."""
-    if n_pairs is not None and (not isinstance(n_pairs, Integral) or n_pairs < 1):
-        raise ValueError(f"n_pairs must be a positive integer, not {n_pairs!r}")
+    if n_pairs is not None:
+        check_count("n_pairs", n_pairs)
     for name, value, choices in [
         ("normalization", normalization, NORMALIZATIONS),
         ("selection", selection, SELECTIONS),

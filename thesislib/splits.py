@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from thesislib.graph import Graph, GraphLike, Seed, as_graph
+from thesislib.graph.operators import pair_keys
 
 
 class NodeSplit(NamedTuple):
@@ -68,10 +69,9 @@ def split_edges(
         raise ValueError(f"test must be between 0 and 1, not {test}")
     graph = as_graph(graph)
     edges = graph.adjacency.tocoo()
-    low, high = np.sort(np.array(edges.coords, dtype=np.int64), axis=0)
-    keys = low * graph.n_nodes + high
+    keys = pair_keys(edges)
     pairs = np.random.default_rng(random_state).permutation(
-        np.unique(keys[low != high])
+        np.unique(keys[edges.row != edges.col])
     )
     held_out = np.isin(keys, pairs[: _share(test, pairs)])
 

@@ -1,6 +1,5 @@
 """What every clustering estimator checks and returns."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.base import BaseEstimator
 
 from thesislib.graph import Graph, GraphLike, as_graph, net_flow
+from thesislib.graph.checks import check_count, check_joined
 from thesislib.imbalance import check_flows
 
 
@@ -34,12 +34,8 @@ class Clusterer(BaseEstimator):
         """Check the input and the options in ``counts``; return the graph and y."""
         graph = as_graph(graph)
         for name in ("n_clusters", *counts):
-            value = getattr(self, name)
-            if not isinstance(value, Integral) or value < 1:
-                raise ValueError(f"{name} must be a positive integer, not {value!r}")
-        adjacency = graph.adjacency
-        if adjacency.count_nonzero() == np.count_nonzero(adjacency.diagonal()):
-            raise ValueError("the graph is empty: no edge joins two different nodes")
+            check_count(name, getattr(self, name))
+        check_joined(graph.adjacency)
         if self.n_clusters > graph.n_nodes:
             raise ValueError(
                 f"n_clusters={self.n_clusters} is more than the graph's "

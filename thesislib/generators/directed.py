@@ -12,6 +12,7 @@ from thesislib.generators.blocks import (
     random_rows,
 )
 from thesislib.graph import Graph, GraphLike, Seed, as_graph
+from thesislib.graph.operators import pair_keys
 
 STRUCTURES = ("cycle", "path", "complete", "star")
 
@@ -203,10 +204,8 @@ def shuffle_directions(graph: GraphLike, random_state: Seed = None) -> Graph:
     """
     graph = as_graph(graph)
     edges = graph.adjacency.tocoo()
-    ends = np.array(edges.coords, dtype=np.int64)
-    low, high = np.sort(ends, axis=0)
-    pairs, pair_of = np.unique(low * graph.n_nodes + high, return_inverse=True)
+    pairs, pair_of = np.unique(pair_keys(edges), return_inverse=True)
     swapped = (np.random.default_rng(random_state).random(len(pairs)) < 0.5)[pair_of]
-    rows, columns = np.where(swapped, ends[::-1], ends)
+    rows, columns = np.where(swapped, edges.coords[::-1], edges.coords)
     matrix = sparse.coo_array((edges.data, (rows, columns)), edges.shape)
     return Graph(matrix, graph.nodes, directed=graph.directed)

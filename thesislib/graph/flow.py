@@ -5,7 +5,13 @@ from scipy import sparse
 
 from thesislib.graph.core import Seed
 from thesislib.graph.eigen import singular_triplets
-from thesislib.graph.operators import degrees, diagonal, inverse, symmetric_normalize
+from thesislib.graph.operators import (
+    degrees,
+    diagonal,
+    directed_normalize,
+    inverse,
+    symmetric_normalize,
+)
 
 FLOW_EMBEDDINGS = (
     "Bi_sym",
@@ -90,15 +96,18 @@ def _matrix(adjacency: sparse.csr_array, method: str) -> sparse.csr_array:
         net = net_flow(adjacency)
         if method == "Herm_reg":
             net = _tempered(net)
-            return symmetric_normalize(net, degrees(net) + degrees(net).mean())
+            degree = degrees(net)
+            return symmetric_normalize(net, degree + degree.mean())
         return diagonal(inverse(degrees(net))) @ net if method == "Herm_rw" else net
     if method.startswith("DISG"):
         adjacency = _tempered(adjacency) if method == "DISG_reg" else adjacency
-        return _scaled(adjacency, 0.5, adjacency.count_nonzero() / adjacency.shape[0])
+        return directed_normalize(
+            adjacency, lift=adjacency.count_nonzero() / adjacency.shape[0]
+        )
     # The eigenvectors of MMᵀ + NNᵀ are the left singular vectors of [M, N].
     halves = [adjacency, adjacency.T.tocsr()]
     if method == "DD_sym":
-        halves = [_scaled(half, 0.25) for half in halves]
+        halves = [directed_normalize(half, 0.25) for half in halves]
     return sparse.hstack(halves, format="csr")
 
 
@@ -110,11 +119,3 @@ def _tempered(matrix: sparse.csr_array) -> sparse.csr_array:
         sizes = abs(matrix.data)
         matrix.data = np.sign(matrix.data) * np.log2(1 + sizes / np.median(sizes))
     return matrix
-
-
-def _scaled(
-    matrix: sparse.csr_array, power: float, lift: float = 0
-) -> sparse.csr_array:
-    """Divide by the root of each row's sum, and by a power of each column's."""
-    rows, columns = (abs(matrix).sum(axis=axis) + lift for axis in (1, 0))
-    return diagonal(inverse(np.sqrt(rows))) @ matrix @ diagonal(inverse(columns**power))

@@ -58,6 +58,23 @@ def symmetric_normalize(
     return scaled
 
 
+def directed_normalize(
+    matrix: sparse.csr_array, power: float = 0.5, lift: float = 0
+) -> sparse.csr_array:
+    """Divide by the root of each row's sum, and by a power of each column's.
+
+    The sums are of absolute values, and ``lift`` is added to each.
+    """
+    rows, columns = (abs(matrix).sum(axis=axis) + lift for axis in (1, 0))
+    return diagonal(inverse(np.sqrt(rows))) @ matrix @ diagonal(inverse(columns**power))
+
+
+def pair_keys(edges: sparse.coo_array) -> np.ndarray:
+    """Number each entry's pair of nodes; both directions get the same number."""
+    low, high = np.sort(np.array(edges.coords, dtype=np.int64), axis=0)
+    return low * edges.shape[0] + high
+
+
 def random_walk(
     adjacency: sparse.csr_array, self_loop: float = 0.0
 ) -> sparse.csr_array:

@@ -1,7 +1,6 @@
 """What every link estimator checks and returns."""
 
 import warnings
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from thesislib.graph import Graph, GraphLike, Seed, as_graph
+from thesislib.graph.checks import check_count, check_joined
 from thesislib.splits import Queries, link_classes, link_queries
 
 
@@ -47,12 +47,8 @@ class LinkEstimator(BaseEstimator):
         graph = as_graph(graph)
         classes = link_classes(graph, self.task)
         for name in self._counts:
-            value = getattr(self, name)
-            if not isinstance(value, Integral) or value < 1:
-                raise ValueError(f"{name} must be a positive integer, not {value!r}")
-        adjacency = graph.adjacency
-        if adjacency.count_nonzero() == np.count_nonzero(adjacency.diagonal()):
-            raise ValueError("the graph is empty: no edge joins two different nodes")
+            check_count(name, getattr(self, name))
+        check_joined(graph.adjacency)
         rng = np.random.default_rng(self.random_state)
         if pairs is None and y is None:
             queries = link_queries(graph, self.task, random_state=rng)

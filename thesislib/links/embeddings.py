@@ -1,7 +1,5 @@
 """The embedding baselines: SGCN, SNEA, SiGAT and SDGNN, then logistic regression."""
 
-from numbers import Integral
-
 import numpy as np
 import pandas as pd
 import torch
@@ -10,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils.extmath import randomized_svd
 
 from thesislib.graph import Graph, GraphLike, Seed, as_graph
+from thesislib.graph.checks import check_count, check_joined
 from thesislib.links.base import LinkEstimator
 from thesislib.links.features import edge_signs, triad_counts
 from thesislib.models.signed_embeddings import SDGNN, SGCN, SNEA, SiGAT
@@ -85,14 +84,12 @@ def learn_embedding(
     """
     if method not in EMBEDDING_METHODS:
         raise ValueError(f"method must be one of {EMBEDDING_METHODS}, not {method!r}")
-    for name, value in {"n_components": n_components, "max_epochs": max_epochs}.items():
-        if not isinstance(value, Integral) or value < 1:
-            raise ValueError(f"{name} must be a positive integer, not {value!r}")
+    check_count("n_components", n_components)
+    check_count("max_epochs", max_epochs)
     if method in ("SGCN", "SNEA") and n_components % 2:
         raise ValueError(f"{method} needs an even n_components, not {n_components}")
     signs = edge_signs(as_graph(adjacency).adjacency)
-    if not signs.nnz:
-        raise ValueError("the graph is empty: no edge joins two different nodes")
+    check_joined(signs)
     rng, where = np.random.default_rng(random_state), resolve_device(device)
     initial = spectral_features(signs, n_components, rng)
     features = torch.tensor(initial, dtype=torch.float32, device=where).contiguous()

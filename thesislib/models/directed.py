@@ -11,8 +11,8 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn import functional
 
-from thesislib.graph import degrees, random_walk, symmetric_normalize, symmetrize
-from thesislib.graph.operators import diagonal, inverse
+from thesislib.graph import random_walk, symmetric_normalize, symmetrize
+from thesislib.graph.operators import diagonal, directed_normalize
 from thesislib.models.layers import SparseOperator, dropout, log_softmax, xavier
 from thesislib.models.magnetic import MagneticNet
 
@@ -55,7 +55,7 @@ class DGCN(nn.Module):
         super().__init__()
         width, loops = 32, sparse.eye_array(adjacency.shape[0])
         chains = [[symmetric_normalize(2 * symmetrize(adjacency) + loops)]]
-        for half in map(_balanced, [adjacency.T.tocsr(), adjacency]):
+        for half in map(directed_normalize, [adjacency.T.tocsr(), adjacency]):
             chains.append([half.T, half])
         self.chains = [[SparseOperator(m, features.device) for m in c] for c in chains]
         self.inputs = self._convolve(features)
@@ -76,12 +76,6 @@ class DGCN(nn.Module):
         return log_softmax(self.head(dropout(x, self.training)))
 
 
-def _balanced(adjacency: sparse.csr_array) -> sparse.csr_array:
-    """Divide by the roots of the row sums and of the column sums."""
-    rows, columns = (inverse(np.sqrt(adjacency.sum(axis=axis))) for axis in (1, 0))
-    return diagonal(rows) @ adjacency @ diagonal(columns)
-
-
 class DiGCN(nn.Module):
     r"""Three inception blocks, :math:`X W_0 + \hat A^\top X W_1 + S_2 X W_2 + b`.
 
@@ -97,7 +91,7 @@ class DiGCN(nn.Module):
         walk = random_walk(adjacency, self_loop=1)
         into, out = sparse.csr_array(walk.T @ walk), walk @ walk.T
         second = symmetric_normalize(into * out.sign() + out * into.sign())
-        matrices = _balanced(adjacency.T.tocsr()), second
+        matrices = directed_normalize(adjacency.T.tocsr()), second
         self.operators = [SparseOperator(m, features.device) for m in matrices]
         self.inputs = torch.cat([features, *(m @ features for m in self.operators)], 1)
         self.first = nn.Linear(self.inputs.shape[1], 32)
@@ -124,7 +118,7 @@ def pagerank_operator(adjacency: sparse.csr_array, teleport: float) -> sparse.cs
     for _ in range(int(-14 / np.log(1 - teleport)) + 1):  # to an error of e⁻¹⁴
         rank = teleport + (1 - teleport) * (rank @ walk)
     matrix = symmetrize(diagonal(np.sqrt(rank)) @ walk @ diagonal(1 / np.sqrt(rank)))
-    return symmetric_normalize(matrix, degrees(matrix))
+    return symmetric_normalize(matrix)
 
 
 class DiGCL(nn.Module):

@@ -1,5 +1,6 @@
 """The rules that judge our numbers against a thesis's numbers and claims."""
 
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,19 +36,30 @@ class Claim(NamedTuple):
     holds: bool
 
 
+@cache
+def _all_published(thesis: str) -> pd.DataFrame:
+    files = sorted(PUBLISHED.glob(f"{thesis}_*.csv"))  # one for each of its chapters
+    return pd.concat(pd.read_csv(file, dtype={"mean": "str"}) for file in files)
+
+
 def published(thesis: str, item: str) -> pd.DataFrame:
     """Return an item's reference values, with half a unit of their last digit."""
-    files = sorted(PUBLISHED.glob(f"{thesis}_*.csv"))  # one for each of its chapters
-    table = pd.concat(pd.read_csv(file, dtype={"mean": "str"}) for file in files)
+    table = _all_published(thesis)
     table = table[table["item"] == item].reset_index(drop=True)
     decimals = table["mean"].str.partition(".")[2].str.len()
     return table.assign(mean=table["mean"].astype(float), rounding=0.5 / 10**decimals)
 
 
 def summarize(runs: pd.DataFrame, metrics: list[str]) -> pd.DataFrame:
+    """Return the cells of runs that have a column for each metric."""
+    rows = runs.melt(CELL[:2], metrics, "metric", "score").dropna()
+    return summarize_rows(rows, "score")
+
+
+def summarize_rows(rows: pd.DataFrame, score: str) -> pd.DataFrame:
     """Return the mean and the population standard deviation of each cell."""
-    values = runs.melt(CELL[:2], metrics, "metric", "score").dropna().groupby(CELL)
-    summary = {"mean": values["score"].mean(), "std": values["score"].std(ddof=0)}
+    values = rows.groupby(CELL)[score]
+    summary = {"mean": values.mean(), "std": values.std(ddof=0)}
     return pd.DataFrame(summary).reset_index()
 
 

@@ -50,7 +50,8 @@ class Run:
     """One method on one data set, with one set of parameters and one seed.
 
     ``factors`` place the run in its experiment's table, and are no part of its key.
-    A ``chaotic`` run turns rounding into another result, so it cannot be verified.
+    A ``chaotic`` run is never verified: it turns rounding into another result, is a
+    timing, or costs far more than its stored seconds show.
     """
 
     method: Method

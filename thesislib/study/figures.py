@@ -21,6 +21,7 @@ from thesislib.study.chapters import load_chapter
 WIDTH = 8.0  # inches: the width of the book's text
 COLORS = sns.color_palette("colorblind")
 POSITIVE, NEGATIVE = COLORS[0], COLORS[3]
+DIVERGING = sns.blend_palette([NEGATIVE, "white", POSITIVE], as_cmap=True)
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": plt.cycler(color=COLORS),
     "axes.spines.right": False,
@@ -123,19 +124,18 @@ def facets(
     series: str,
     styles: Mapping[Any, dict[str, Any]],
     *,
-    columns: int = 2,
     sharey: bool = True,
 ) -> tuple[Figure, dict[str, Axes]]:
     """Draw ``curves`` for each value of ``by``; ``x`` and ``y`` are (column, label)."""
     groups = dict(list(runs.groupby(by, sort=False)))
-    figure, grid = panels(len(groups), columns, sharey=sharey)
+    figure, grid = panels(len(groups), 2, sharey=sharey)
     for axes, (title, group) in zip(grid, groups.items(), strict=True):
         curves(axes, group, x[0], y[0], series, styles)
         axes.locator_params("x", nbins=6, steps=[1, 5, 10])
         axes.set_title(spaced(title))
-    for axes in grid[::columns]:
+    for axes in grid[::2]:
         axes.set_ylabel(y[1])
-    for axes in grid[-columns:]:
+    for axes in grid[-2:]:
         axes.set_xlabel(x[1])
     return figure, dict(zip(groups, grid, strict=True))
 
@@ -162,8 +162,7 @@ def sorted_adjacency(axes: Axes, graph: Graph, labels: ArrayLike) -> Any:
     order = np.argsort(labels, kind="stable")
     matrix = graph.adjacency[order][:, order].toarray()
     limit = abs(matrix).max()
-    palette = sns.blend_palette([NEGATIVE, "white", POSITIVE], as_cmap=True)
-    image = axes.imshow(matrix, cmap=palette, vmin=-limit, vmax=limit)
+    image = axes.imshow(matrix, cmap=DIVERGING, vmin=-limit, vmax=limit)
     for boundary in np.cumsum(np.unique(labels, return_counts=True)[1])[:-1] - 0.5:
         axes.axhline(boundary, color="black", linewidth=0.4)
         axes.axvline(boundary, color="black", linewidth=0.4)

@@ -36,7 +36,7 @@ NOTES = {
 }
 ALL_RUNS = {"Tab. B.3", "Tab. B.4", "Tab. B.5", "Tab. B.13", "Tab. B.14", "Fig. B.11"}
 NO_DATA = {
-    "The map needs the counties' coordinates, which were not released. The chapter "
+    "The map needs the counties' coordinates, which we do not have. The chapter "
     "draws Migration's flow matrix.": [
         "Fig. 3.1",
         "Fig. B.16",

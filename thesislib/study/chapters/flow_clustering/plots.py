@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -162,13 +161,10 @@ def fitted_flows(study: Study, method: str) -> Figure:
         d: fit for (d, m), fit in selections.flow_matrices(study).items() if m == method
     }
     figure, grid = figures.panels(2 * len(fits), len(fits), height=1.6)
-    palette = sns.blend_palette(
-        [figures.NEGATIVE, "white", figures.POSITIVE], as_cmap=True
-    )
     for i, (dataset, (sizes, flows)) in enumerate(fits.items()):
         both = flows + flows.T
         shares = np.divide(flows, both, out=np.full_like(flows, 0.5), where=both > 0)
-        image = grid[i].imshow(shares, cmap=palette, vmin=0, vmax=1)
+        image = grid[i].imshow(shares, cmap=figures.DIVERGING, vmin=0, vmax=1)
         ticks, names = (
             range(len(sizes)),
             [f"{k} ({size:.0f})" for k, size in enumerate(sizes)],

@@ -116,8 +116,10 @@ def _recovery(
 
 def _objectives(trial: Trial, found: np.ndarray) -> dict[str, float]:
     sizes = np.unique(found, return_counts=True)[1]
+    # A clustering scores as its flow matrix does, with each cluster as one node.
+    flows = Graph(cluster_flows(trial.graph, found).to_numpy())
     return {
-        name: imbalance(trial.graph, found, trial.n_pairs, **objective)
+        name: imbalance(flows, flows.nodes, trial.n_pairs, **objective)
         for name, objective in OBJECTIVES.items()
     } | {
         "clusters": len(sizes),

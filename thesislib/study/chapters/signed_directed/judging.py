@@ -13,7 +13,6 @@ from thesislib.study.chapters.signed_directed.grids import (
 )
 from thesislib.study.chapters.signed_directed.methods import EMBEDDINGS, NETWORKS
 from thesislib.study.comparison import (
-    CELL,
     Claim,
     Gain,
     Verdict,
@@ -23,6 +22,7 @@ from thesislib.study.comparison import (
     paired_gain,
     published,
     summarize,
+    summarize_rows,
 )
 from thesislib.study.profiles import Study
 
@@ -66,9 +66,7 @@ def cells_of(runs: pd.DataFrame) -> pd.DataFrame:
     years = runs[runs["dataset"].isin(FILL)].groupby(["method", "task", "seed"])
     average = years["accuracy"].mean()[years.size() == len(FILL)].reset_index()
     runs = pd.concat([runs, average.assign(dataset="FiLL (avg)")])
-    values = runs.rename(columns={"task": "metric"}).groupby(CELL)["accuracy"]
-    summary = {"mean": values.mean(), "std": values.std(ddof=0)}
-    return pd.DataFrame(summary).reset_index()
+    return summarize_rows(runs.rename(columns={"task": "metric"}), "accuracy")
 
 
 def table_runs(study: Study, item: str) -> pd.DataFrame:
