@@ -63,9 +63,10 @@ def train(
     patience: int | None = 100,
     learning_rate: float = 0.01,
     weight_decay: float = 5e-4,
+    algorithm: type[torch.optim.Adam | torch.optim.SGD] = torch.optim.Adam,
     progress: bool = True,
 ) -> History:
-    """Minimise ``loss()`` with full-batch Adam; leave the model in evaluation mode.
+    """Minimise ``loss()`` by full-batch steps; leave the model in evaluation mode.
 
     Parameters
     ----------
@@ -80,6 +81,7 @@ def train(
         Stop after this many epochs with no lower monitored loss, and restore the
         best weights. None turns monitoring off.
     learning_rate, weight_decay : float
+    algorithm : torch.optim.Adam or torch.optim.SGD
     progress : bool
         Show a progress bar once training has taken two seconds.
 
@@ -88,7 +90,7 @@ def train(
     FloatingPointError
         If the training loss is not finite.
     """
-    optimizer = torch.optim.Adam(
+    optimizer = algorithm(
         model.parameters(), lr=learning_rate, weight_decay=weight_decay, fused=True
     )
     state = list(model.state_dict().values())

@@ -102,11 +102,14 @@ class Path:
 
 
 class DropoutLayer(nn.Module):
-    """A bias-free linear map, ReLU and dropout with probability ½, in few passes."""
+    """A bias-free linear map, ReLU and dropout with probability ½, in few passes.
 
-    def __init__(self, n_inputs: int, width: int) -> None:
+    With ``n_branches`` it is that many layers, stacked along a new first axis.
+    """
+
+    def __init__(self, n_inputs: int, width: int, n_branches: int = 0) -> None:
         super().__init__()
-        self.weight = xavier(n_inputs, width)
+        self.weight = xavier(*[n_branches] * bool(n_branches), n_inputs, width)
 
     def forward(self, features: Tensor) -> Tensor:
         if not self.training:

@@ -1,0 +1,1 @@
+"""Estimators that rank items from pairwise comparisons."""

@@ -1,0 +1,1 @@
+"""Estimators that recover angles from their noisy differences."""
