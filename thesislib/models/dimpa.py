@@ -1,12 +1,19 @@
 """DIMPA as an encoder, on which GNNRank and GNNSync put their heads."""
 
+from typing import Any
+
 import torch
 from scipy import sparse
 from torch import Tensor, nn
 
 from thesislib.graph import random_walk
-from thesislib.models.layers import DropoutLayer, SparseOperator, xavier
-from thesislib.models.simpa import power_series
+from thesislib.models.layers import (
+    DropoutLayer,
+    SparseOperator,
+    _multiply,
+    dropout,
+    xavier,
+)
 
 
 class DIMPA(nn.Module):
@@ -41,7 +48,7 @@ class DIMPA(nn.Module):
         self.step = SparseOperator(
             sparse.block_diag(walks, format="csr"), features.device, features.dtype
         )
-        self.features = features
+        self.features, self.inputs = features, features.T.repeat(2, 1, 1)
         self.first = DropoutLayer(features.shape[1], width, n_branches=2)
         self.second = xavier(2, width, width)
         self.hop_weights = nn.Parameter(torch.ones(n_hops + 1, 2, 1, 1))
@@ -52,9 +59,57 @@ class DIMPA(nn.Module):
         Everything after the ReLU is linear, so a read-out is applied first, and only
         its columns are propagated.
         """
-        weights = self.second
-        if readout is not None:
-            weights = weights @ readout.view(*weights.shape[:2], -1)
-        terms = self.hop_weights * (self.first(self.features) @ weights)
-        z = power_series(self.step, terms.flatten(1, 2).unbind()).view(terms.shape[1:])
-        return z.transpose(0, 1).flatten(1) if readout is None else z.sum(0)
+        return _Encode.apply(
+            self.first.weight, self.second, self.hop_weights, readout, self
+        )
+
+
+class _Encode(torch.autograd.Function):
+    """All of DIMPA as one node: on a small graph, autograd costs more than the sums.
+
+    The nodes lie along the last axis, which suits products with few channels.
+    """
+
+    @staticmethod
+    def forward(
+        ctx: Any,
+        first: Tensor,
+        second: Tensor,
+        hops: Tensor,
+        readout: Tensor | None,
+        dimpa: DIMPA,
+    ) -> Tensor:
+        hidden = first.mT.bmm(dimpa.inputs)
+        gate = dropout(hidden.sign().relu_(), dimpa.training)
+        last = None if readout is None else readout.view(*second.shape[:2], -1)
+        weights = second if last is None else second.bmm(last)
+        powers = [weights.mT.bmm(hidden.mul_(gate))]
+        for _ in range(len(hops) - 1):
+            powers.append(_hop(dimpa.step.tensor, powers[-1]))
+        stacked = torch.stack(powers)
+        ctx.dimpa, ctx.shape = dimpa, None if readout is None else readout.shape
+        ctx.save_for_backward(hidden, gate, second, last, weights, hops, stacked)
+        if readout is None:
+            return (hops * stacked).sum(0).flatten(0, 1).T
+        return (hops * stacked).sum((0, 1)).T
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        hidden, gate, second, last, weights, hops, powers = ctx.saved_tensors
+        gradient = gradient.T.reshape(-1, *powers.shape[2:])
+        of_hops = (powers * gradient).sum((2, 3), keepdim=True)
+        *terms, total = (hops * gradient).unbind()
+        for term in reversed(terms):
+            total = _hop(ctx.dimpa.step.transposed, total).add_(term)
+        of_first = ctx.dimpa.inputs.bmm(weights.bmm(total).mul_(gate).mT)
+        of_weights = hidden.bmm(total.mT)
+        if last is None:
+            return of_first, of_weights, of_hops, None, None
+        of_readout = second.mT.bmm(of_weights).view(ctx.shape)
+        return of_first, of_weights.bmm(last.mT), of_hops, of_readout, None
+
+
+def _hop(matrix: Tensor, x: Tensor) -> Tensor:
+    if x.shape[1] == 1:
+        return matrix.mv(x.view(-1)).view_as(x)
+    return _multiply(matrix, x.mT.flatten(0, 1)).view(x.mT.shape).mT
