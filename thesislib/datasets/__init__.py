@@ -1,6 +1,8 @@
 """Real data sets, downloaded on demand and checked against pinned hashes."""
 
 from thesislib.datasets.flow import FLOW_DATASETS, FlowDataset, load_flow
+from thesislib.datasets.points import POINT_DATASETS, load_points
+from thesislib.datasets.ranking import RANKING_DATASETS, load_ranking
 from thesislib.datasets.registry import DataUnavailableError, digest, fetch, manifest
 from thesislib.datasets.signed import SIGNED_DATASETS, SignedDataset, load_signed
 from thesislib.datasets.signed_directed import (
@@ -10,6 +12,8 @@ from thesislib.datasets.signed_directed import (
 
 __all__ = [
     "FLOW_DATASETS",
+    "POINT_DATASETS",
+    "RANKING_DATASETS",
     "SIGNED_DATASETS",
     "SIGNED_DIRECTED_DATASETS",
     "DataUnavailableError",
@@ -18,6 +22,8 @@ __all__ = [
     "digest",
     "fetch",
     "load_flow",
+    "load_points",
+    "load_ranking",
     "load_signed",
     "load_signed_directed",
     "manifest",

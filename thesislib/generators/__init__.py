@@ -1,6 +1,8 @@
 """Random graphs with planted clusters, sampled exactly in O(nodes + edges)."""
 
+from thesislib.generators.angles import noisy_patches, outlier_model
 from thesislib.generators.blocks import block_sizes
+from thesislib.generators.comparisons import ero_comparisons
 from thesislib.generators.directed import (
     dsbm,
     flow_pattern,
@@ -18,8 +20,11 @@ from thesislib.generators.signed import (
 __all__ = [
     "block_sizes",
     "dsbm",
+    "ero_comparisons",
     "faction_pattern",
     "flow_pattern",
+    "noisy_patches",
+    "outlier_model",
     "polarized_pattern",
     "polarized_ssbm",
     "sdsbm",

@@ -7,6 +7,7 @@ from thesislib.graph.eigen import (
     singular_triplets,
 )
 from thesislib.graph.flow import FLOW_EMBEDDINGS, flow_embedding, net_flow
+from thesislib.graph.matches import match_graph, match_table, read_matches
 from thesislib.graph.operators import (
     degrees,
     random_walk,
@@ -28,10 +29,13 @@ __all__ = [
     "degrees",
     "extreme_eigenpairs",
     "flow_embedding",
+    "match_graph",
+    "match_table",
     "net_flow",
     "pencil_eigenpairs",
     "random_walk",
     "read_edges",
+    "read_matches",
     "signed_embedding",
     "signed_laplacian",
     "singular_triplets",

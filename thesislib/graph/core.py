@@ -218,7 +218,7 @@ def as_graph(graph: GraphLike) -> Graph:
         return Graph(graph)
     raise TypeError(
         "expected a Graph, a matrix, a NetworkX graph or a PyG Data, "
-        f"not {type(graph).__name__}; to load a file use read_edges"
+        f"not {type(graph).__name__}; to load a file use read_edges or read_matches"
     )
 
 

@@ -76,8 +76,8 @@ class DGCN(nn.Module):
         return log_softmax(self.head(dropout(x, self.training)))
 
 
-class DiGCN(nn.Module):
-    r"""Three inception blocks, :math:`X W_0 + \hat A^\top X W_1 + S_2 X W_2 + b`.
+class InceptionBlocks(nn.Module):
+    r"""Blocks :math:`X W_0 + \hat A^\top X W_1 + S_2 X W_2 + b` of the given widths.
 
     :math:`\hat A` is scaled by its degrees. With P the walk on A + I, :math:`S_2` is
     :math:`P^\top P + P P^\top` where both are non-zero, normalised. Dropout between
@@ -85,27 +85,40 @@ class DiGCN(nn.Module):
     """
 
     def __init__(
-        self, adjacency: sparse.csr_array, features: Tensor, n_classes: int
+        self, adjacency: sparse.csr_array, features: Tensor, widths: list[int]
     ) -> None:
         super().__init__()
         walk = random_walk(adjacency, self_loop=1)
         into, out = sparse.csr_array(walk.T @ walk), walk @ walk.T
         second = symmetric_normalize(into * out.sign() + out * into.sign())
         matrices = directed_normalize(adjacency.T.tocsr()), second
-        self.operators = [SparseOperator(m, features.device) for m in matrices]
+        self.operators = [
+            SparseOperator(m, features.device, features.dtype) for m in matrices
+        ]
         self.inputs = torch.cat([features, *(m @ features for m in self.operators)], 1)
-        self.first = nn.Linear(self.inputs.shape[1], 32)
-        self.blocks = nn.ModuleList(
-            nn.Linear(a, 3 * b) for a, b in pairwise([32, 32, n_classes])
-        )
+        self.first = nn.Linear(self.inputs.shape[1], widths[0])
+        self.blocks = nn.ModuleList(nn.Linear(a, 3 * b) for a, b in pairwise(widths))
 
     def forward(self) -> Tensor:
-        """Return log-probabilities of shape (n_nodes, n_classes)."""
+        """Return the last block's output, with a row for each node."""
         x = self.first(self.inputs)
         for block in self.blocks:
             x, near, far = block(dropout(x, self.training)).chunk(3, dim=1)
             x = x + self.operators[0] @ near + self.operators[1] @ far
-        return log_softmax(x)
+        return x
+
+
+class DiGCN(InceptionBlocks):
+    """Three inception blocks, the last with a column for each class."""
+
+    def __init__(
+        self, adjacency: sparse.csr_array, features: Tensor, n_classes: int
+    ) -> None:
+        super().__init__(adjacency, features, [32, 32, n_classes])
+
+    def forward(self) -> Tensor:
+        """Return log-probabilities of shape (n_nodes, n_classes)."""
+        return log_softmax(super().forward())
 
 
 def pagerank_operator(adjacency: sparse.csr_array, teleport: float) -> sparse.csr_array:

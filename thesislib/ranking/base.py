@@ -1,0 +1,86 @@
+"""What every ranking estimator checks and returns."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse import csgraph
+from sklearn.base import BaseEstimator
+
+from thesislib.graph import Graph, GraphLike, as_graph
+from thesislib.graph.operators import diagonal
+from thesislib.ranking.measures import Pairs, checked_pairs
+
+
+class Ranker(BaseEstimator):
+    """The shared manners of the ranking estimators.
+
+    ``fit(graph)`` takes a ``Graph`` or anything that ``as_graph`` converts, in which
+    ``A[i, j]`` ≥ 0 says how often, or by how much, i beat j. Self-loops are ignored.
+
+    Attributes
+    ----------
+    scores_ : pandas.Series
+        By item; higher is better. An item that met nobody gets the median score.
+    ranks_ : pandas.Series
+        1 is best. Equal scores share the better rank.
+    groups_ : pandas.Series
+        Items have the same number if a chain of comparisons joins them. The data say
+        nothing about the order of two items in different groups.
+    """
+
+    def fit(self, graph: GraphLike, y: Any = None) -> Self:
+        """Rank the items of ``graph``; ``y`` is ignored."""
+        graph, wins = self._validate(graph)
+        self.scores_ = self._named(graph, wins, self._score(wins))
+        self.ranks_ = self.scores_.rank(method="min", ascending=False)
+        self.ranks_ = self.ranks_.astype(int).rename("rank")
+        groups = csgraph.connected_components(wins, directed=False)[1]
+        self.groups_ = pd.Series(groups, graph.nodes, name="group")
+        return self
+
+    def fit_predict(self, graph: GraphLike, y: Any = None) -> pd.Series:
+        """Fit, and return ``scores_``."""
+        return self.fit(graph).scores_
+
+    def _validate(self, graph: GraphLike) -> tuple[Graph, sparse.csr_array]:
+        """Return the graph, and its matrix without loops or stored zeros."""
+        graph = as_graph(graph)
+        checked_pairs(graph.adjacency)
+        return graph, graph.adjacency - diagonal(graph.adjacency.diagonal())
+
+    def _named(
+        self, graph: Graph, wins: sparse.csr_array, scores: np.ndarray
+    ) -> pd.Series:
+        met = wins.sum(axis=0) + wins.sum(axis=1) > 0
+        scores = np.where(met, scores, np.median(scores[met]))
+        return pd.Series(scores, graph.nodes, name="score")
+
+    def _score(self, wins: sparse.csr_array) -> np.ndarray:
+        raise NotImplementedError
+
+
+class GroupwiseRanker(Ranker):
+    """A ranker that rests on one eigenvector, which would ignore all groups but one.
+
+    Each group is scored alone, about a common ``_level``.
+    """
+
+    _level = 0.0
+
+    def _links(self, wins: sparse.csr_array) -> sparse.csr_array:
+        return wins
+
+    def _score(self, wins: sparse.csr_array) -> np.ndarray:
+        groups = csgraph.connected_components(self._links(wins), directed=False)[1]
+        order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
+        wins, scores = wins[order][:, order], np.full(len(order), self._level)
+        for end, size in zip(sizes.cumsum()[sizes > 1], sizes[sizes > 1], strict=True):
+            block = wins[end - size : end, end - size : end]
+            if len((pairs := Pairs.of(block)).leads):
+                scores[order[end - size : end]] = self._score_group(block, pairs)
+        return scores
+
+    def _score_group(self, wins: sparse.csr_array, pairs: Pairs) -> np.ndarray:
+        raise NotImplementedError
