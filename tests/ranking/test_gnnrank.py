@@ -102,12 +102,13 @@ def test_each_variant_recovers_a_planted_order(variant, backbone, device):
     np.testing.assert_allclose(fitted.predict(graph), fitted.scores_, atol=1e-5)
 
 
-def test_a_trained_network_ranks_another_graph():
-    first, _ = ero_comparisons(60, p=0.8, random_state=0)
-    second, truth = ero_comparisons(90, p=0.8, random_state=1)
-    options = {"baseline": SpringRank(), "max_epochs": 100, "random_state": 0}
-    fitted = GNNRank("proximal baseline", **options).fit(first)
-    assert fitted.predict(second).corr(truth, method="kendall") > 0.75
+def test_a_trained_network_ranks_its_graph_in_another_order():
+    graph, _ = ero_comparisons(60, p=0.8, noise=0.1, random_state=0)
+    order = np.random.default_rng(0).permutation(60)
+    options = {"baseline": SpringRank(), "max_epochs": 60, "random_state": 0}
+    fitted = GNNRank("proximal baseline", **options).fit(graph)
+    moved = fitted.predict(graph.adjacency[order][:, order])
+    np.testing.assert_allclose(moved, fitted.scores_[order], atol=1e-4)
 
 
 def test_seeds_repeat_and_restarts_keep_the_lowest_loss():

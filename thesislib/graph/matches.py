@@ -184,7 +184,7 @@ def _has_header(table: pd.DataFrame, columns: Columns | None) -> bool:
 
 def _numeric(table: pd.DataFrame) -> pd.Series:
     """Return which columns hold mostly numbers, so that a slip is reported as one."""
-    sample = table.iloc[:SAMPLE_LINES]
+    sample = table.iloc[:SAMPLE_LINES].astype(object)
     filled = ~sample.map(str.lower).isin(MISSING)
     return 2 * sample.map(is_number).sum() > filled.sum()
 

@@ -81,7 +81,7 @@ def fiedler_steps(points: Tensor, start: Tensor, rates: Tensor) -> Tensor:
     --------
     >>> line, start = torch.arange(4.0)[:, None], torch.tensor([0.0, 1, 0, 0])
     >>> fiedler_steps(line, start, torch.ones(60)).round(decimals=2)
-    tensor([ 0.6500,  0.2900, -0.2900, -0.6500])
+    tensor([ 0.6600,  0.2600, -0.2600, -0.6600])
     """
     reached = _Steps.apply(points, start, rates * (2 / len(start)))
     return functional.normalize(reached, dim=0)

@@ -13,6 +13,12 @@ from thesislib.graph.operators import diagonal
 from thesislib.ranking.measures import Pairs, checked_pairs
 
 
+def without_noise(scores: np.ndarray) -> np.ndarray:
+    """Round to nine digits of the largest score, so that equal items tie."""
+    size = abs(scores).max()
+    return scores.round(9 - int(np.ceil(np.log10(size)))) if size else scores
+
+
 class Ranker(BaseEstimator):
     """The shared manners of the ranking estimators.
 

@@ -1,8 +1,11 @@
 """Rankers that search the orders for one with few upsets."""
 
+import heapq
+
 import numba
 import numpy as np
 from scipy import sparse, stats
+from scipy.sparse import csgraph
 from tqdm import tqdm
 
 from thesislib.graph import Seed, net_flow
@@ -28,7 +31,8 @@ class MinimumUpsets(Ranker):
     An item is lifted out and put back anywhere, with a chance that falls with the
     upsets it would then be in. Only its opponents matter, so a pass over all items
     takes time about linear in the comparisons. The search starts from ``SpringRank``
-    and ends downhill, so no single move can improve the result.
+    and ends downhill, so no single move can improve the result. Only a comparison
+    that lies on a cycle can be upset.
 
     Choose it to summarise the comparisons at hand. To predict others, choose
     ``SpringRank`` or ``BradleyTerry``. This method is not from the thesis.
@@ -85,9 +89,17 @@ class MinimumUpsets(Ranker):
         check_count("n_init", self.n_init)
         rng, rows = np.random.default_rng(self.random_state), _rows(net)
         schedule = np.geomspace(0.6 * np.sqrt(np.mean(net.data**2)), 0.06, n_sweeps)
-        start = SpringRank(shrinkage=1)._score(net.maximum(0)).round(8)
+        start = _spread(SpringRank(shrinkage=1)._score(net.maximum(0)))
+        cycles = csgraph.connected_components(net > 0, connection="strong")[1]
 
-        results = []
+        def settled(places: np.ndarray) -> tuple[float, np.ndarray]:
+            places = _untangled(*rows, places, cycles)
+            # Halving gaps again and again would use up the digits, so re-spread.
+            while _insertions(*rows, places := _spread(places), np.zeros(10), rng):
+                pass
+            return _violated(net.tocoo(), places), places
+
+        results = [settled(start)]
         with tqdm(
             total=self.n_init * n_sweeps,
             desc="annealing",
@@ -96,21 +108,53 @@ class MinimumUpsets(Ranker):
             disable=not self.progress,
         ) as bar:
             for _ in range(self.n_init):
-                places = _spread(start)
+                places = start.copy()
                 for temperatures in np.array_split(schedule, 50):
                     _insertions(*rows, places, temperatures, rng)
                     bar.update(len(temperatures))
-                # Halving gaps again and again would use up the digits, so re-spread.
-                while _insertions(*rows, places := _spread(places), np.zeros(10), rng):
-                    pass
-                results.append((_violated(net.tocoo(), places), places))
-        violated, places = min(results, key=lambda result: result[0])
+                results.append(settled(places))
+        violated, places = min(results[::-1], key=lambda result: result[0])
         self.upsets_ = float(2 * violated / abs(net.data).sum())
         return stats.rankdata(places)
 
 
 def _spread(places: np.ndarray) -> np.ndarray:
     return stats.rankdata(places, "ordinal") / (len(places) + 1)
+
+
+@numba.njit(cache=True)
+def _untangled(
+    indptr: np.ndarray,
+    opponents: np.ndarray,
+    weights: np.ndarray,
+    places: np.ndarray,
+    cycles: np.ndarray,
+) -> np.ndarray:
+    """Undo every upset between strong components, and make no new one.
+
+    On a long chain, single moves would take very long to do so. This is a topological
+    sort that always takes the lowest item that is free.
+    """
+    waiting, kept = np.zeros(len(places)), np.zeros(len(weights), np.bool_)
+    for loser in range(len(places)):
+        for edge in range(indptr[loser], indptr[loser + 1]):
+            other = opponents[edge]
+            kept[edge] = weights[edge] < 0 and (
+                cycles[other] != cycles[loser] or places[other] > places[loser]
+            )
+            waiting[other] += kept[edge]
+    free = [(places[item], item) for item in np.flatnonzero(waiting == 0)]
+    heapq.heapify(free)
+    untangled = np.empty(len(places))
+    for place in range(len(places)):
+        loser = heapq.heappop(free)[1]
+        untangled[loser] = place
+        for edge in range(indptr[loser], indptr[loser + 1]):
+            other = opponents[edge]
+            waiting[other] -= kept[edge]
+            if kept[edge] and not waiting[other]:
+                heapq.heappush(free, (places[other], other))
+    return untangled
 
 
 @numba.njit(cache=True)

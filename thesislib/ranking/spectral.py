@@ -6,7 +6,7 @@ from scipy.sparse.linalg import LinearOperator, aslinearoperator, eigsh
 
 from thesislib.graph import degrees, singular_triplets, symmetric_normalize
 from thesislib.graph.operators import diagonal
-from thesislib.ranking.base import GroupwiseRanker
+from thesislib.ranking.base import GroupwiseRanker, without_noise
 from thesislib.ranking.measures import Pairs
 
 
@@ -72,7 +72,7 @@ class SerialRank(GroupwiseRanker):
             return -(signs @ (signs @ x)) - (degree * x.T).T - 2 * sink * x.mean(axis=0)
 
         operator = LinearOperator(signs.shape, apply, matmat=apply, dtype=float)
-        return pairs.oriented(_top_eigenvector(operator, net).round(12))
+        return pairs.oriented(without_noise(_top_eigenvector(operator, net)))
 
 
 class SVDRank(GroupwiseRanker):
@@ -80,7 +80,8 @@ class SVDRank(GroupwiseRanker):
 
     Exact differences :math:`s_i - s_j` make a matrix whose range is spanned by s and
     1. So take the direction in the top plane that is orthogonal to 1, and scale it by
-    the median ratio of observed to fitted differences.
+    the median ratio of observed to fitted differences. It needs many comparisons,
+    evenly spread: hubs or long chains take the top plane for themselves.
 
     Parameters
     ----------
@@ -111,4 +112,4 @@ class SVDRank(GroupwiseRanker):
         if not apart.any():  # as on a cycle
             return np.zeros(len(scores))
         ratios = net[pairs.winners[apart], pairs.losers[apart]] / fitted[apart]
-        return pairs.oriented((scores - scores.mean()) * np.median(ratios))
+        return pairs.oriented(without_noise(scores - scores.mean()) * np.median(ratios))

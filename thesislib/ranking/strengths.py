@@ -6,7 +6,7 @@ from scipy.sparse import csgraph
 from scipy.sparse.linalg import cg
 
 from thesislib.graph.operators import diagonal, inverse
-from thesislib.ranking.base import Ranker
+from thesislib.ranking.base import Ranker, without_noise
 
 
 def _penalty(shrinkage: float, wins: sparse.csr_array) -> float:
@@ -52,7 +52,8 @@ class SpringRank(Ranker):
         if failed:
             raise RuntimeError("SpringRank did not converge; raise shrinkage")
         groups = csgraph.connected_components(met, connection="strong")[1]
-        return scores - (np.bincount(groups, scores) / np.bincount(groups))[groups]
+        means = np.bincount(groups, scores) / np.bincount(groups)
+        return without_noise(scores - means[groups])
 
 
 class BradleyTerry(Ranker):
@@ -100,7 +101,7 @@ class BradleyTerry(Ranker):
         )
         if found.status == 1:
             raise RuntimeError("BradleyTerry did not converge; raise shrinkage")
-        return unit * found.x
+        return without_noise(unit * found.x)
 
 
 class DavidScore(Ranker):
@@ -120,4 +121,4 @@ class DavidScore(Ranker):
         totals.data = 1 / totals.data
         shares = wins * totals
         won, lost = shares.sum(axis=1), shares.sum(axis=0)
-        return won + shares @ won - lost - lost @ shares
+        return without_noise(won + shares @ won - lost - lost @ shares)
