@@ -50,7 +50,7 @@ def test_draws_and_repeated_meetings_by_hand(read, weights, expected):
         "\ufeff" + CLEAN.replace(",", ";").replace("\n", "\r\n") + ";;;\r\n",
         laid_out("", "{0}\t{2}\t{3}\t{1}"),
         laid_out("", "{0},{2},{1},{3}"),
-        laid_out("Heim,Gast,Tore,Gegentore\n", "{0},{1},{2}.0,{3}.0"),
+        laid_out("", "{0},{1},{2}.0,{3}.0"),
         laid_out("Team,Score,Team,Score\n", "{0},{2},{1},{3}"),
         laid_out("Away Score,Home Score,Away Team,Home Team\n", "{3},{2},{1},{0}"),
         laid_out(
@@ -83,6 +83,18 @@ def test_columns_settle_ambiguous_files(read):
     assert read("x,y,z\na,b,4\n", columns=("y", "x", "z")).adjacency[0, 1] == 4
 
 
+def test_given_columns_keep_draws_and_refuse_sides_without_scores(read):
+    graph = read("winner,loser,draw\na,b,1\n", columns=("winner", "loser"))
+    assert graph.adjacency.toarray().tolist() == [[0, 0.5], [0.5, 0]]
+    with pytest.raises(ValueError, match="'white' is a side"):
+        read("white,black,result\na,b,0\n", columns=("white", "black", "result"))
+
+
+def test_ids_that_became_floats_are_the_same_sides():
+    graph = read_matches(pd.DataFrame({"winner": [1, 2, 3], "loser": [2.0, 3.0, 1.0]}))
+    assert graph.nodes.tolist() == [1, 2, 3]
+
+
 def test_unplayed_matches_are_left_out_with_a_warning(read):
     with pytest.warns(UserWarning, match="2 matches without scores.*line 6"):
         graph = read(CLEAN + "NA,Peru,NA,NA\n007,NA,,\n")
@@ -97,7 +109,17 @@ def test_unplayed_matches_are_left_out_with_a_warning(read):
         ("home,away\na,b\n", "header=True"),
         ("home,away,result\na,b,1\n", "columns="),
         ("home,away,away_score,points\na,b,1,2\n", "columns="),
-        ("2024-01-01,a,1,2\n2024-01-02,b,1,2\n2024-01-03,a,1,2\n", "columns="),
+        ("2024-01-01,a,1,2\n2024-01-02,b,1,2\n" * 10, "columns="),
+        ("White,Black,WhiteElo,BlackElo\na,b,2700,2650\n", "columns="),
+        ("season,week,home,away\n2020,1,a,b\n", "columns="),
+        ("team,opponent,goals_against,goals_for\na,b,1,2\n", "columns="),
+        ("winner,loser,wins,losses\na,b,3,2\n", "columns="),
+        ("winner,loser,score1,score2\na,b,1,1\n", "columns="),
+        ("winner,loser,result\na,b,draw\n", "columns="),
+        ("Winner,Loser,WRank,LRank,WPts,LPts\na,b,1,2,900,800\n", "columns="),
+        ("winner,loser\na,b\nDraw,b\n", "line 3 names a draw"),
+        ("Season 1,,,\n" + CLEAN, "line 1 looks like a title"),
+        ("0,1\na,b\n", "header=True"),
         (CLEAN + "a,b,1,\n", "line 6 has the score ''"),
         (CLEAN + "a,b,one,2\n", "line 6 has the score 'one'"),
         (CLEAN + "Total,,5,5\n", "line 6 lacks one of its two sides"),
@@ -133,3 +155,10 @@ def test_intervals_part_what_is_clear_and_join_what_is_close():
     assert table.index.tolist() == ["a", "b", "c"]
     found = table[["rank", "best", "worst", "matches"]].to_numpy().tolist()
     assert found == [[1, 1, 2, 80], [2, 1, 2, 80], [3, 3, 3, 80]]
+
+
+def test_a_side_about_which_nothing_is_known_could_be_anywhere():
+    rows = [("a", "b", 2, 0), ("b", "c", 1, 0), ("d", "a", 1, 1)]
+    games = pd.DataFrame(rows, columns=["home", "away", "home_score", "away_score"])
+    table = rank_intervals(SpringRank(), games, weights="margins", n_resamples=20)
+    assert table.loc["d", ["best", "worst"]].tolist() == [1, 4]

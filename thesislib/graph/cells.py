@@ -115,7 +115,7 @@ def locate(columns: tuple[str | int, ...], names: list[str | int]) -> np.ndarray
 def parse_names(cells: pd.DataFrame, ends: str) -> tuple[np.ndarray, np.ndarray]:
     """Number the names in two columns, row by row; return the numbers and the names.
 
-    Names stay text, unless every one is a plain integer.
+    Names stay text, unless every one is a plain integer, such as 7 or 7.0.
     """
     if (blank := (cells == "").any(axis=1)).any():
         raise ValueError(
@@ -123,8 +123,10 @@ def parse_names(cells: pd.DataFrame, ends: str) -> tuple[np.ndarray, np.ndarray]
             "delete it"
         )
     codes, names = pd.factorize(cells.to_numpy().ravel())
-    if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names):
-        names = names.astype(np.int64)
+    if all(re.fullmatch(r"(0|-?[1-9][0-9]{0,17})(\.0)?", name) for name in names):
+        whole = [int(name.removesuffix(".0")) for name in names]
+        merged, names = pd.factorize(np.array(whole))
+        codes = merged[codes]
     return codes, names
 
 

@@ -39,6 +39,10 @@ _PATTERNS = [
     ("second score", "ftag|ag"),
     ("count", "count|wins|numberwins"),
     ("draw", "(?:is)?(?:drawn?|tied?)"),
+    ("side", _ITEM + _NAME),
+    ("score", _SCORE),
+    # Results in a form that is not read. In tennis, WPts beside WRank is a rating.
+    ("other", "result|outcome|losses|draws|ties|wrank"),
 ]
 for _side, (_words, _marks) in _SIDES.items():
     _tag = f"(?:{_words}|{_marks})"
@@ -47,6 +51,8 @@ for _side, (_words, _marks) in _SIDES.items():
         (_side, _named + _NAME),
         (f"{_side} score", f"(?:{_named}|{_tag}){_SCORE}|{_SCORE}(?:{_named}|{_tag})"),
     ]
+_ROLES = {role for role, _ in _PATTERNS}
+_SCORED = "first", "second", "first score", "second score"
 _FLAGS = dict.fromkeys(["1", "1.0", "true", "yes", "y"], True)
 _FLAGS |= dict.fromkeys(["", "0", "0.0", "false", "no", "n"], False)
 _UNPLAYED = {case(word) for word in MISSING for case in (str, str.upper, str.title)}
@@ -128,7 +134,8 @@ def match_table(
     columns : tuple, optional
         By header name or position: (side, other side, its score, the other's score),
         (winner, loser) or (winner, loser, count). By default they are found by their
-        usual names, or else by being the only two columns of text and two of numbers.
+        usual names. Without a header, two columns are winners and losers, and of four,
+        the two of text are the sides.
         A column named "draw" or "tie" marks the draws among winners and losers.
     header, separator, decimal, encoding
         As in ``read_edges``.
@@ -169,9 +176,12 @@ def _has_header(table: pd.DataFrame, columns: Columns | None) -> bool:
     if columns:
         table = table.iloc[:, locate(columns, table.columns.tolist())]
     first, rest = table.iloc[0], table.iloc[1:]
-    if first.map(is_number).any():
+    if (first != "").sum() < 2:
+        raise ValueError(f"line {first.name} looks like a title; start it with #")
+    numeric = _numeric(rest)
+    if first.map(is_number).any() and (numeric.any() or len(rest) == 0):
         return False
-    numeric = _numeric(rest) & ~first.str.lower().isin(MISSING)
+    numeric &= ~first.str.lower().isin(MISSING)
     if numeric.any() or {"winner", "loser"} <= set(map(_role, first)):
         return True
     if rest.isin(first.tolist()).any(axis=None):
@@ -193,39 +203,50 @@ def _choose_columns(table: pd.DataFrame, columns: Columns | None) -> dict[str, i
     """Return the position of the column that has each role."""
     names = table.columns.tolist()
     roles = [_role(name) for name in names]
-    scored = ["first", "second", "first score", "second score"]
     if columns is not None:
-        if len(columns) not in (2, 3, 4):
-            raise ValueError(f"columns has {len(columns)} entries; {_HOW}")
-        wanted = scored if len(columns) == 4 else ["winner", "loser", "count"]
-        if len(set(positions := locate(columns, names))) < len(columns):
-            raise ValueError("columns names one column twice")
-        return dict(zip(wanted, positions, strict=False))
-    decided = ["winner", "loser"]
-    for wanted, extras in [
-        (scored, []),
-        ([*decided, "winner score", "loser score"], []),
-        (decided, ["count", "draw"]),
+        return _given_columns(columns, names, roles)
+    scored, decided = [*_SCORED], ["winner", "loser"]
+    if all(str(name).isdigit() for name in names) or set(roles) <= {"side", "score"}:
+        if len(names) == 2 and not any(roles):
+            return {"winner": 0, "loser": 1}
+        positions = np.argsort(numeric := _numeric(table).to_numpy(), kind="stable")
+        if len(names) == 4 and numeric.sum() == 2 and _share_names(table, positions):
+            return dict(zip(scored, positions, strict=True))
+    # A layout is taken only if no other column could tell a different result.
+    for wanted, extras, harmless in [
+        (scored, [], _ROLES),
+        ([*decided, "winner score", "loser score"], [], _ROLES - {"count", "other"}),
+        (decided, ["count", "draw"], {"first", "second", "side", "score"}),
     ]:
         used = wanted + [role for role in extras if role in roles]
-        if all(roles.count(role) == 1 for role in used):
+        rest = set(filter(None, roles)) - set(used)
+        if all(roles.count(role) == 1 for role in used) and rest <= harmless:
             return {role: roles.index(role) for role in used}
-    numeric = _numeric(table).to_numpy()
-    # A header that names the sides in one order and the scores in another is ambiguous.
-    sides = [role.split()[0] for role in roles if role and "score" in role]
-    if len(names) == 4 and numeric.sum() == 2 and sides in ([], ["first", "second"]):
-        positions = np.argsort(numeric, kind="stable")
-        if roles[positions[0]] in (None, "first") and _share_names(table, positions):
-            return dict(zip(scored, positions, strict=True))
-    if len(names) == 2 and all(str(name).isdigit() for name in names):
-        return {"winner": 0, "loser": 1}
     raise ValueError(f"cannot tell which of the columns {names} to use; {_HOW}")
+
+
+def _given_columns(
+    columns: Columns, names: list[Any], roles: list[str | None]
+) -> dict[str, int]:
+    if len(columns) not in (2, 3, 4):
+        raise ValueError(f"columns has {len(columns)} entries; {_HOW}")
+    if len(set(positions := locate(columns, names))) < len(columns):
+        raise ValueError("columns names one column twice")
+    if len(columns) == 4:
+        return dict(zip(_SCORED, positions, strict=True))
+    if roles[positions[0]] in ("first", "second"):
+        raise ValueError(
+            f"{names[positions[0]]!r} is a side and not a winner, so each side needs "
+            f"a column of scores; {_HOW}"
+        )
+    chosen = dict(zip(["winner", "loser", "count"], positions, strict=False))
+    return chosen | ({"draw": roles.index("draw")} if "draw" in roles else {})
 
 
 def _share_names(table: pd.DataFrame, positions: np.ndarray) -> bool:
     """Two columns of sides have names in common, as dates and places do not."""
     first, second = (table.iloc[:, position] for position in positions[:2])
-    return len(table) < 3 or bool(first.isin(second).any())
+    return len(table) < 20 or bool(first.isin(second).any())
 
 
 def _parse(cells: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
@@ -249,8 +270,10 @@ def _parse(cells: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
         scores = parse_numbers(both, decimal, "score").reshape(2, -1).T
     if "count" in cells:
         count = parse_numbers(cells["count"], decimal, "count")
+    drawn = np.array([_role(name) == "draw" for name in names])[codes].reshape(-1, 2)
     faults = {
         "has the same name on both sides": codes[::2] == codes[1::2],
+        "names a draw as a side; mark draws in a column named draw": drawn.any(axis=1),
         "has a negative count": count < 0,
         f"gives the loser the higher score; {_HOW}": ("winner score" in cells)
         & (scores[:, 0] < scores[:, 1]),

@@ -72,6 +72,8 @@ def rank_intervals(
         ranks.append(np.ones(len(table)) if all_tied else ranker.fit(graph).ranks_)
     tails = [(1 - level) / 2, (1 + level) / 2]
     best, worst = np.quantile(ranks, tails, axis=0, method="inverted_cdf").astype(int)
+    alone = table.groupby("group")["group"].transform("size") == 1
+    best, worst = np.where(alone, 1, best), np.where(alone, len(table), worst)
     table = table.assign(best=best, worst=worst, matches=np.int64(played))
     columns = ["rank", "best", "worst", "score", "matches", "group"]
     return table[columns].sort_values("rank", kind="stable")
