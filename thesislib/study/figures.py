@@ -74,6 +74,16 @@ _METHODS = {
     "LinkPredictor": (COLORS[3], "D"),
     "degrees": (COLORS[5], "P"),
     "majority": ("0.4", ""),
+    "GNNRank-P": ("black", "o"),
+    "GNNRank-N": (COLORS[7], "d"),
+    "MinimumUpsets": (COLORS[1], "*"),
+    "SpringRank": (COLORS[0], "s"),
+    "SyncRank": (COLORS[2], "^"),
+    "SerialRank": (COLORS[6], ">"),
+    "BTL": (COLORS[3], "D"),
+    "RankCent": (COLORS[4], "X"),
+    "DavidScore": (COLORS[9], "v"),
+    "MVR": (COLORS[5], "P"),
 }
 
 
