@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
+from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 from thesislib.graph import GraphLike, as_graph, degrees, symmetrize
@@ -34,7 +35,7 @@ def _matched(truth: Any, labels: Any) -> tuple[Any, Any]:
     truth, labels = (
         pd.Series(x) if isinstance(x, dict) else x for x in (truth, labels)
     )
-    if isinstance(truth, pd.Series) and isinstance(labels, pd.Series):
+    if all(isinstance(x, pd.Series | pd.DataFrame) for x in (truth, labels)):
         return truth, labels.loc[truth.index]
     return truth, labels
 
@@ -113,3 +114,35 @@ def unbalanced_triangles(graph: GraphLike) -> tuple[int, int]:
 def _closed_paths(upper: sparse.csr_array, block: int = 2048) -> int:
     blocks = (upper[start : start + block] for start in range(0, upper.shape[0], block))
     return int(sum((rows @ upper).multiply(rows).sum() for rows in blocks))
+
+
+def angular_mse(truth: ArrayLike, angles: ArrayLike) -> float:
+    r"""Return He's mean squared error of angles: 0 if exact, and near 4 by chance.
+
+    .. math:: 4 \Big(1 - \Big|\frac1n \sum_j e^{\mathrm i (r_j - \theta_j)}\Big|\Big)
+
+    It ignores a common rotation; small errors give twice their variance. With a column
+    for each group, it is the mean over the best pairing of columns. Nodes are matched
+    as in ``ari``.
+
+    Examples
+    --------
+    >>> round(angular_mse([0, 1, 2], [5, 6, 7]), 9)
+    0.0
+    """
+    true, found = (np.exp(1j * np.c_[x]) for x in _matched(truth, angles))
+    if true.shape != found.shape:
+        raise ValueError(f"truth has shape {true.shape}, but angles {found.shape}")
+    errors = 4 * (1 - abs(true.conj().T @ found) / len(true)).clip(min=0)
+    return float(errors[linear_sum_assignment(errors)].mean())
+
+
+def align_angles(truth: ArrayLike, angles: ArrayLike) -> np.ndarray:
+    """Turn one group's angles by the circular mean of their differences from truth."""
+    true, found = map(np.asarray, _matched(truth, angles))
+    return (found - np.angle(np.exp(1j * (found - true)).sum())) % (2 * np.pi)
+
+
+def normalized_error(truth: np.ndarray, places: np.ndarray) -> float:
+    """Return the ANE of a map: its error over the spread of the true points."""
+    return float(np.linalg.norm(places - truth) / np.linalg.norm(truth - truth.mean(0)))

@@ -16,10 +16,10 @@ from thesislib.graph.operators import diagonal
 DENSE_ORDER = 600
 # The dense steps are small. BLAS threads gain nothing on them, and when other work
 # holds the cores, waiting for each other can stall them for minutes.
-_one_blas_thread = ThreadpoolController().wrap(limits=1, user_api="blas")
+one_blas_thread = ThreadpoolController().wrap(limits=1, user_api="blas")
 
 
-@_one_blas_thread
+@one_blas_thread
 def extreme_eigenpairs(
     matrix: sparse.csr_array,
     k: int,
@@ -125,7 +125,7 @@ def singular_triplets(
     return left, values * nonzero, right
 
 
-@_one_blas_thread
+@one_blas_thread
 def pencil_eigenpairs(
     numerator: sparse.csr_array,
     denominator: sparse.csr_array,

@@ -1,0 +1,247 @@
+"""Synchronisation by the mode of the neighbours' votes."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Self
+
+import numba
+import numpy as np
+import pandas as pd
+from scipy.sparse.linalg import cg
+from scipy.special import i0e
+from tqdm import tqdm
+
+from thesislib.graph import GraphLike, Seed
+from thesislib.graph.angular import TURN, Offsets
+from thesislib.graph.eigen import one_blas_thread
+from thesislib.graph.operators import diagonal
+from thesislib.synchronization.base import Synchronizer
+from thesislib.synchronization.baselines import corruption
+from thesislib.synchronization.spectral import leading_vectors
+
+SHARPEST = 1e10  # the kernel's concentration, κ, when the inliers are exact
+N_CANDIDATES = 32  # a node of higher degree tries only this many of its votes
+
+
+class RobustSync(Synchronizer):
+    r"""Each node takes the mode of its neighbours' votes. This method is ours.
+
+    An edge measures group :math:`l` with chance :math:`\pi_l`, with von Mises noise of
+    concentration :math:`\kappa`, or else it is a uniform outlier. From a spectral
+    start, nodes move to where most of their votes agree, under a kernel that narrows;
+    then :math:`\pi` and :math:`\kappa` are fitted to the residuals. With no outliers
+    it ends at the least-squares solution.
+
+    Parameters
+    ----------
+    n_groups : int
+        The number of sets of angles, k, that the edges measure between them.
+    max_iter : int
+        The sweeps over which the kernel narrows; more help on the hardest graphs.
+    n_init : int
+        Searches from each start; the likeliest result is kept.
+    progress : bool
+    random_state : int or numpy.random.Generator, optional
+
+    Attributes
+    ----------
+    angles_ : Series or DataFrame
+    groups_ : Series
+        By source and target, each edge's likeliest group, or -1 for an outlier.
+    noise_ : float
+        The estimated share of outliers.
+    jitter_ : float
+        The estimated spread of the other measurements, :math:`\kappa^{-1/2}`.
+
+    Examples
+    --------
+    >>> from thesislib.generators import outlier_model
+    >>> from thesislib.metrics import angular_mse
+    >>> graph, truth = outlier_model(100, p=0.5, noise=0.6, random_state=0)
+    >>> model = RobustSync(random_state=0).fit(graph)
+    >>> round(angular_mse(truth, model.angles_), 6), round(model.noise_, 1)
+    (0.0, 0.6)
+    """
+
+    def __init__(
+        self,
+        n_groups: int = 1,
+        *,
+        max_iter: int = 200,
+        n_init: int = 1,
+        progress: bool = True,
+        random_state: Seed = None,
+    ) -> None:
+        self.n_groups = n_groups
+        self.max_iter = max_iter
+        self.n_init = n_init
+        self.progress = progress
+        self.random_state = random_state
+
+    @one_blas_thread
+    def fit(self, graph: GraphLike, y: None = None) -> Self:
+        """Estimate the angles and the noise; ``y`` is ignored."""
+        graph, offsets = self._validate(graph)
+        with tqdm(unit="sweep", delay=2, leave=False, disable=not self.progress) as bar:
+            poll = _Poll(offsets, np.random.default_rng(self.random_state), bar)
+            best = max(self._search(poll), key=lambda fit: fit.evidence)
+        self.noise_, self.jitter_ = (
+            float(1 - best.shares.sum()),
+            float(best.kappa**-0.5),
+        )
+        ends = [graph.nodes[offsets.source], graph.nodes[offsets.target]]
+        edges = pd.MultiIndex.from_arrays(ends, names=["source", "target"])
+        chances = np.vstack([1 - best.chances.sum(axis=0), best.chances])
+        self.groups_ = pd.Series(chances.argmax(axis=0) - 1, edges, name="group")
+        return self._set_angles(graph, np.angle(best.z))
+
+    def _search(self, poll: "_Poll") -> Iterator["_Fit"]:
+        k = self.n_groups
+        for z in _starts(poll.offsets, k, poll.rng):
+            # A narrow kernel loses the order of a graph whose every edge is blurred.
+            yield (direct := poll.settle(z.copy(), 1.0, np.full(k, 0.9 / k)))
+            if k == 1 and direct.shares[0] > 0.98 and direct.kappa > 10:
+                return
+            for _ in range(self.n_init):
+                moved, shares = z.copy(), np.full(k, 0.3 / k)
+                for kappa in np.geomspace(10, 500, self.max_iter):
+                    poll.vote(moved, kappa, shares, temperature=1.5)
+                poll.vote(moved, kappa, shares)
+                yield poll.settle(moved, kappa, shares)
+
+
+def _starts(offsets: Offsets, k: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Yield spectral solutions: plain, and then with edges trusted as CEMP does."""
+    yield _unmix(leading_vectors(offsets.hermitian(), k, rng, tol=1e-6))
+    degree = offsets.degrees()
+    if np.minimum(degree[offsets.source], degree[offsets.target]).sum() < 3e7:
+        levels = corruption(offsets)  # that sum bounds its time and memory
+        if np.mean(levels < 1) > 0.2:
+            h = offsets.hermitian(np.exp(-10 * levels) + 1e-3)
+            yield _unmix(leading_vectors(h, k, rng, tol=1e-6))
+
+
+def _unmix(vectors: np.ndarray) -> np.ndarray:
+    """Rotate the eigenvectors, which blend groups of like size, to an even modulus."""
+    z, basis = np.exp(1j * np.angle(vectors)), np.linalg.qr(vectors.T)[0].T
+    for _ in range(20 * (len(z) > 1)):
+        left, _, right = np.linalg.svd(z @ basis.conj().T, full_matrices=False)
+        z = np.exp(1j * np.angle(left @ right @ basis))
+    return z
+
+
+class _Fit(NamedTuple):
+    evidence: float
+    z: np.ndarray  # a row of unit complex numbers for each group
+    kappa: float
+    shares: np.ndarray
+    chances: np.ndarray  # that each edge measures each group
+
+
+class _Poll:
+    """The mixture model on one graph. Its methods change ``z`` in place."""
+
+    def __init__(self, offsets: Offsets, rng: np.random.Generator, bar: tqdm) -> None:
+        self.offsets, self.rng, self.bar = offsets, rng, bar
+        starts, others, self.edges, signs = offsets.votes()
+        self.ballots = starts, others, np.exp(1j * signs * offsets.angle[self.edges])
+        self.measured = np.exp(1j * offsets.angle)
+
+    def misfits(self, z: np.ndarray) -> np.ndarray:
+        start, end = (z.take(nodes, axis=-1) for nodes in self.offsets[1:3])
+        return start * (end * self.measured).conj()
+
+    def densities(self, z: np.ndarray, kappa: float, shares: np.ndarray) -> np.ndarray:
+        """Return each group's part in each edge's density, over a uniform one."""
+        kernel = np.exp((kappa * (self.misfits(z).real - 1)).clip(min=-50))
+        return kernel * (shares / i0e(kappa))[:, None]
+
+    def vote(
+        self, z: np.ndarray, kappa: float, shares: np.ndarray, temperature: float = 0.0
+    ) -> None:
+        """Sweep the nodes. An edge that another group explains has little say."""
+        for group, rest in enumerate(~np.eye(len(z), dtype=bool)):
+            rivals = self.densities(z[rest], kappa, shares[rest]).sum(axis=0)
+            odds = (shares[group] / i0e(kappa) / (1 - shares.sum() + rivals))[
+                self.edges
+            ]
+            heights = np.log1p(odds)
+            _sweep(z[group], *self.ballots, odds, heights, kappa, temperature, self.rng)
+        self.bar.update()
+
+    def settle(self, z: np.ndarray, kappa: float, shares: np.ndarray) -> _Fit:
+        """Fit the angles and the noise in turn, by expectation-maximisation."""
+        before = -np.inf
+        for _ in range(50):
+            densities = self.densities(z, kappa, shares)
+            total = 1 - shares.sum() + densities.sum(axis=0)
+            chances = densities / total
+            support = np.array([self.offsets.degrees(row) for row in chances])
+            # Any node can fit one edge exactly. Laplace's term charges for that, and
+            # so does leaving one edge for each node out of the counts below.
+            evidence = np.log(total).sum() - np.log1p(TURN * kappa * support).sum() / 2
+            if abs(evidence - before) < 1e-4 * len(total):
+                break
+            before = evidence
+            for row, weights, degree in zip(z, chances, support, strict=True):
+                row *= np.exp(1j * self.newton_step(row, weights, degree))
+            counts = (chances.sum(axis=1) - support.clip(max=1).sum(axis=1)).clip(min=1)
+            spread = np.sum(chances * (1 - self.misfits(z).real)) / counts.sum()
+            length = 1 - spread.clip(0.5 / SHARPEST, 0.9)
+            kappa = length * (2 - length**2) / (1 - length**2)  # inverts I₁/I₀, nearly
+            shares = counts / (counts.sum() + len(total) - chances.sum() + 1)
+            self.vote(z, kappa, shares)
+        return _Fit(evidence, z, kappa, shares, chances)
+
+    def newton_step(
+        self, z: np.ndarray, weights: np.ndarray, degree: np.ndarray
+    ) -> np.ndarray:
+        """Turn all nodes at once: votes alone would straighten a long graph slowly."""
+        half, ridged = self.offsets.matrix(weights), degree * (1 + 1e-9) + 1e-6
+        pulls = self.offsets.matrix(weights * self.misfits(z).imag)
+        laplacian, net = diagonal(ridged) - half - half.T, pulls.sum(0) - pulls.sum(1)
+        return cg(laplacian, net, rtol=1e-2, maxiter=50, M=diagonal(1 / ridged))[0]
+
+
+@numba.njit(cache=True, fastmath=True)
+def _sweep(
+    z: np.ndarray,
+    starts: np.ndarray,
+    others: np.ndarray,
+    turns: np.ndarray,
+    odds: np.ndarray,
+    heights: np.ndarray,
+    kappa: float,
+    temperature: float,
+    rng: np.random.Generator,
+) -> None:
+    """Move each node to its best-supported vote, and then to the mean of those near.
+
+    A vote adds log(1 + odds × kernel) to a candidate's score. A parabola of the same
+    height and curvature, cut off at zero, stands in for that.
+    """
+    x, y, slopes = np.empty((3, np.diff(starts).max()))
+    for i in range(len(z)):
+        own = slice(starts[i], starts[i + 1])
+        odd, height, count = odds[own], heights[own], starts[i + 1] - starts[i]
+        for a in range(count):
+            vote = z[others[starts[i] + a]] * turns[starts[i] + a]
+            x[a], y[a], slopes[a] = vote.real, vote.imag, kappa * odd[a] / (1 + odd[a])
+        best, mode, first = -1e300, z[i], int(rng.random() * count)
+        for c in range(-1, min(count, N_CANDIDATES)):
+            pick = first + c - count * (first + c >= count)
+            at = z[i] if c < 0 else complex(x[pick], y[pick])
+            score = 0.0
+            for a in range(count):
+                fall = 1 - x[a] * at.real - y[a] * at.imag
+                score += max(0.0, height[a] - slopes[a] * fall)
+            if temperature:  # Gumbel noise turns the best into a draw
+                score -= temperature * np.log(rng.standard_exponential())
+            if score > best:
+                best, mode = score, at
+        pull = 1e-9 * mode
+        for a in range(count):
+            fall = kappa * (1 - x[a] * mode.real - y[a] * mode.imag)
+            if fall < height[a] + 8:
+                weight = odd[a] * np.exp(-fall)
+                pull += weight / (1 + weight) * complex(x[a], y[a])
+        z[i] = pull / abs(pull)
