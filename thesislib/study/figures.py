@@ -84,6 +84,7 @@ _METHODS = {
     "RankCent": (COLORS[4], "X"),
     "DavidScore": (COLORS[9], "v"),
     "MVR": (COLORS[5], "P"),
+    "SVD_NRS": (COLORS[8], "<"),
 }
 
 
