@@ -85,6 +85,16 @@ _METHODS = {
     "DavidScore": (COLORS[9], "v"),
     "MVR": (COLORS[5], "P"),
     "SVD_NRS": (COLORS[8], "<"),
+    "GNNSync": ("black", "o"),
+    "RobustSync": (COLORS[3], "D"),
+    "Spectral": (COLORS[9], "v"),
+    "Spectral_RN": (COLORS[0], "s"),
+    "GPM": (COLORS[2], "^"),
+    "TranSync": (COLORS[1], "p"),
+    "CEMP_GCW": (COLORS[4], "X"),
+    "CEMP_MST": (COLORS[6], ">"),
+    "TAS": (COLORS[5], "P"),
+    "Trivial": ("0.4", ""),
 }
 
 
