@@ -55,7 +55,7 @@ from thesislib.clustering import (
 from thesislib.imbalance import cluster_flows, imbalance
 from thesislib.losses import ImbalanceLoss
 from thesislib.models import SIMPA, signed_walks
-from thesislib.study import Study
+from thesislib.study import Study, figures
 from thesislib.study.chapters.flow_clustering import claims, plots, quoted, tables
 from thesislib.study.chapters.flow_clustering.methods import COMMUNITY, SPECTRAL
 from thesislib.study.page import Page, check_parameters
@@ -92,7 +92,7 @@ pairs = [0, 0, 1, 1, 2, 2]
 
 # %% mystnb={"figure": {"caption": "Goods circulate among three pairs. Only the edge from Fay to Cy runs the other way.", "name": "fig-flow-six"}, "image": {"alt": "Six traders in three pairs at the corners of a triangle, with arrows that mostly run clockwise."}} tags=["remove-input"]
 places = [(0, 0), (1.8, 0.8), (3, 4), (3, 1.9), (6, 0), (4.2, 0.8)]
-page.figure(plots.small_graph(six.adjacency.toarray(), list(six.nodes), places))
+page.figure(figures.small_graph(six.adjacency.toarray(), list(six.nodes), places))
 
 # %% [markdown]
 # Let $W_{kl}$ be the weight from cluster $k$ to cluster $l$. With $x_k$ the indicator of cluster $k$,

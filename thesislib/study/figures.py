@@ -1,7 +1,7 @@
 """The book's one figure style, and the plots that chapters share."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -176,6 +176,40 @@ def shared_legend(figure: Figure, columns: int = 6) -> None:
     figure.legend(
         entries.values(), [*entries], loc="outside upper center", ncols=columns
     )
+
+
+def arrows(
+    axes: Axes,
+    widths: np.ndarray,
+    names: Sequence[Any],
+    places: Any = None,
+) -> None:
+    """Draw named nodes, on a ring by default, and an arrow for each positive width."""
+    angles = np.pi / 2 - 2 * np.pi * np.arange(len(names)) / len(names)
+    places = np.c_[np.cos(angles), np.sin(angles)] if places is None else places
+    circle = {"boxstyle": "circle,pad=0.35", "facecolor": "white"}
+    nodes = [
+        axes.text(x, y, name, ha="center", va="center", bbox=circle, zorder=3)
+        for name, (x, y) in zip(names, places, strict=True)
+    ]
+    for k, m in np.argwhere(widths > 0):
+        style = {"arrowstyle": "-|>", "color": POSITIVE, "lw": widths[k, m]}
+        style |= {
+            "patchA": nodes[k].get_bbox_patch(),
+            "patchB": nodes[m].get_bbox_patch(),
+        }
+        axes.annotate("", places[m], places[k], arrowprops=style, in_layout=False)
+    axes.update_datalim(places)
+    axes.margins(0.12)
+    axes.set_aspect("equal", "datalim")
+    axes.set_axis_off()
+
+
+def small_graph(adjacency: np.ndarray, names: Sequence[str], places: Any) -> Figure:
+    """Draw a small directed graph."""
+    figure, (axes,) = panels(1, 1, height=2.4)
+    arrows(axes, 1.5 * adjacency, names, np.array(places))
+    return figure
 
 
 def sorted_adjacency(axes: Axes, graph: Graph, labels: ArrayLike) -> Any:

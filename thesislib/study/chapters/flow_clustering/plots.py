@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from thesislib.generators import flow_pattern
@@ -38,47 +37,13 @@ LOSS_STYLES = {
 }
 
 
-def _arrows(
-    axes: Axes,
-    widths: np.ndarray,
-    names: Sequence[Any],
-    places: Any = None,
-) -> None:
-    """Draw named nodes, on a ring by default, and an arrow for each positive width."""
-    angles = np.pi / 2 - 2 * np.pi * np.arange(len(names)) / len(names)
-    places = np.c_[np.cos(angles), np.sin(angles)] if places is None else places
-    circle = {"boxstyle": "circle,pad=0.35", "facecolor": "white"}
-    nodes = [
-        axes.text(x, y, name, ha="center", va="center", bbox=circle, zorder=3)
-        for name, (x, y) in zip(names, places, strict=True)
-    ]
-    for k, m in np.argwhere(widths > 0):
-        style = {"arrowstyle": "-|>", "color": figures.POSITIVE, "lw": widths[k, m]}
-        style |= {
-            "patchA": nodes[k].get_bbox_patch(),
-            "patchB": nodes[m].get_bbox_patch(),
-        }
-        axes.annotate("", places[m], places[k], arrowprops=style, in_layout=False)
-    axes.update_datalim(places)
-    axes.margins(0.12)
-    axes.set_aspect("equal", "datalim")
-    axes.set_axis_off()
-
-
-def small_graph(adjacency: np.ndarray, names: Sequence[str], places: Any) -> Figure:
-    """Draw a small directed graph."""
-    figure, (axes,) = figures.panels(1, 1, height=2.4)
-    _arrows(axes, 1.5 * adjacency, names, np.array(places))
-    return figure
-
-
 def meta_graphs() -> Figure:
     """Figures 3.1(c) and B.20: the four meta-graphs, and a cycle with bystanders."""
     figure, grid = figures.panels(5, 5, height=1.3)
     cases = [(structure, False) for structure in STRUCTURES] + [("cycle", True)]
     for axes, (structure, ambient) in zip(grid, cases, strict=True):
         pattern = flow_pattern(structure, 5, ambient=ambient, random_state=0)
-        _arrows(axes, 1.2 * pattern, range(5))
+        figures.arrows(axes, 1.2 * pattern, range(5))
         axes.set_title(structure + " + ambient" * ambient)
     return figure
 
@@ -178,7 +143,7 @@ def fitted_flows(study: Study, method: str) -> Figure:
         widths = (
             (chosen | chosen.T) * (flows > flows.T) * (0.5 + 2 * scores / scores.max())
         )
-        _arrows(grid[len(fits) + i], widths, ticks)
+        figures.arrows(grid[len(fits) + i], widths, ticks)
     grid[0].set_ylabel("from (nodes)")
     figure.colorbar(image, ax=grid[: len(fits)], label="share of the flow", shrink=0.8)
     return figure
