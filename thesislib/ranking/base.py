@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 
 from thesislib.graph import Graph, GraphLike, as_graph
 from thesislib.graph.operators import diagonal
-from thesislib.ranking.measures import Pairs, checked_pairs
+from thesislib.ranking.measures import Pairs, check_wins
 
 
 def without_noise(scores: np.ndarray) -> np.ndarray:
@@ -29,8 +29,6 @@ class Ranker(BaseEstimator):
     ----------
     scores_ : pandas.Series
         By item; higher is better. An item that met nobody gets the median score.
-    ranks_ : pandas.Series
-        1 is best. Equal scores share the better rank.
     groups_ : pandas.Series
         Items have the same number if a chain of comparisons joins them. The data say
         nothing about the order of two items in different groups.
@@ -39,12 +37,16 @@ class Ranker(BaseEstimator):
     def fit(self, graph: GraphLike, y: Any = None) -> Self:
         """Rank the items of ``graph``; ``y`` is ignored."""
         graph, wins = self._validate(graph)
-        self.scores_ = self._named(graph, wins, self._score(wins))
-        self.ranks_ = self.scores_.rank(method="min", ascending=False)
-        self.ranks_ = self.ranks_.astype(int).rename("rank")
         groups = csgraph.connected_components(wins, directed=False)[1]
         self.groups_ = pd.Series(groups, graph.nodes, name="group")
+        self.scores_ = self._named(graph, wins, self._score(wins))
         return self
+
+    @property
+    def ranks_(self) -> pd.Series:
+        """1 is best. Equal scores share the better rank."""
+        ranks = self.scores_.rank(method="min", ascending=False)
+        return ranks.astype(int).rename("rank")
 
     def fit_predict(self, graph: GraphLike, y: Any = None) -> pd.Series:
         """Fit, and return ``scores_``."""
@@ -53,13 +55,18 @@ class Ranker(BaseEstimator):
     def _validate(self, graph: GraphLike) -> tuple[Graph, sparse.csr_array]:
         """Return the graph, and its matrix without loops or stored zeros."""
         graph = as_graph(graph)
-        checked_pairs(graph.adjacency)
-        return graph, graph.adjacency - diagonal(graph.adjacency.diagonal())
+        wins = graph.adjacency
+        check_wins(wins)
+        if wins.diagonal().any() or not wins.data.all():
+            wins = wins - diagonal(wins.diagonal())
+        return graph, wins
 
     def _named(
         self, graph: Graph, wins: sparse.csr_array, scores: np.ndarray
     ) -> pd.Series:
-        met = wins.sum(axis=0) + wins.sum(axis=1) > 0
+        met = (
+            np.diff(wins.indptr) + np.bincount(wins.indices, minlength=len(scores)) > 0
+        )
         scores = np.where(met, scores, np.median(scores[met]))
         return pd.Series(scores, graph.nodes, name="score")
 

@@ -145,7 +145,7 @@ class GNNRank(Ranker):
 
     def predict(self, graph: GraphLike) -> pd.Series:
         """Score another graph's items with the trained network, without training."""
-        check_is_fitted(self)
+        check_is_fitted(self, "model_")
         graph, wins = self._validate(graph)
         with training.seeded(0, training.resolve_device(self.device)):
             model = self._builder(wins)()

@@ -84,20 +84,21 @@ def upsets(graph: GraphLike, scores: Any, kind: str = "naive") -> float:
         raise ValueError("scores must be one finite number for each item")
     if kind == "ratio" and values.min() < 0:
         raise ValueError("the ratio measure needs scores of at least 0")
-    return checked_pairs(graph.adjacency).mean(kind, values)
+    check_wins(graph.adjacency)
+    return Pairs.of(graph.adjacency).mean(kind, values)
 
 
-def checked_pairs(adjacency: sparse.csr_array) -> Pairs:
-    """Return the ``Pairs`` of a matrix, or say why it cannot be ranked."""
+def check_wins(adjacency: sparse.csr_array) -> None:
+    """Raise if a matrix cannot be ranked."""
     if (adjacency.data < 0).any():
         raise ValueError(
             "weights must not be negative: A[i, j] is how much i beat j by, so a loss "
             "belongs in A[j, i]"
         )
-    pairs = Pairs.of(adjacency)
-    if not len(pairs.leads):
+    ones = np.ones(adjacency.shape[0])  # nearly always, the totals settle it at once
+    even = np.allclose(adjacency @ ones, ones @ adjacency, atol=0)
+    if even and not len(Pairs.of(adjacency).leads):
         raise ValueError(
             "no pair has a net winner: every comparison has an equal one in reverse; "
             "read a file with read_matches, or with read_edges(directed=True)"
         )
-    return pairs

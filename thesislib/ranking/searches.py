@@ -89,7 +89,7 @@ class MinimumUpsets(Ranker):
         check_count("n_init", self.n_init)
         rng, rows = np.random.default_rng(self.random_state), _rows(net)
         schedule = np.geomspace(0.6 * np.sqrt(np.mean(net.data**2)), 0.06, n_sweeps)
-        start = _spread(SpringRank(shrinkage=1)._score(net.maximum(0)))
+        start = _spread(SpringRank(shrinkage=1).fit_predict(net.maximum(0)).to_numpy())
         cycles = csgraph.connected_components(net > 0, connection="strong")[1]
 
         def settled(places: np.ndarray) -> tuple[float, np.ndarray]:

@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import optimize, sparse, special
-from scipy.sparse import csgraph
 from scipy.sparse.linalg import cg
 
 from thesislib.graph.operators import diagonal, inverse
@@ -13,7 +12,7 @@ def _penalty(shrinkage: float, wins: sparse.csr_array) -> float:
     """Scale by a typical weight, so that the unit of the weights does not matter."""
     if not 0 <= shrinkage < np.inf:
         raise ValueError(f"shrinkage must be at least 0, not {shrinkage!r}")
-    return shrinkage * np.median(wins.data)
+    return shrinkage and shrinkage * np.median(wins.data)
 
 
 class SpringRank(Ranker):
@@ -40,18 +39,18 @@ class SpringRank(Ranker):
         self.shrinkage = shrinkage
 
     def _score(self, wins: sparse.csr_array) -> np.ndarray:
-        met = wins + wins.T
-        stiffness = met.sum(axis=1) + _penalty(self.shrinkage, wins)
+        met, ones = wins + wins.T, np.ones(wins.shape[0])
+        stiffness = met @ ones + _penalty(self.shrinkage, wins)
         scores, failed = cg(
             diagonal(stiffness) - met,
-            wins.sum(axis=1) - wins.sum(axis=0),
+            wins @ ones - ones @ wins,
             rtol=1e-10,
             atol=1e-13 * stiffness.max(),
             M=diagonal(inverse(stiffness)),
         )
         if failed:
             raise RuntimeError("SpringRank did not converge; raise shrinkage")
-        groups = csgraph.connected_components(met, connection="strong")[1]
+        groups = self.groups_.to_numpy()
         means = np.bincount(groups, scores) / np.bincount(groups)
         return without_noise(scores - means[groups])
 
