@@ -14,7 +14,10 @@ def blocks(page, language):
 @pytest.mark.parametrize("page", ["README.md", "book/using.md"])
 def test_the_examples_run_and_find_the_two_camps(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("trust.csv").write_text(blocks("book/using.md", "text")[0])
+    guide = (ROOT / "book/using.md").read_text(encoding="utf-8")
+    files = re.findall(r"`(\w+\.csv)` holds[^`]*```text\n(.*?)```", guide, re.DOTALL)
+    for name, text in files:
+        Path(name).write_text(text)
     first, *rest = blocks(page, "python")
     namespace = {}
     exec(first, namespace)
