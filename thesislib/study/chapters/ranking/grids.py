@@ -201,6 +201,11 @@ class Grid:
                 for seed in self.seeds(3 if again else 1):
                     yield _on_real(variant, title, seed)
 
+    def unscaled(self) -> Iterator[Run]:
+        """The recommended variant, with the released code's first-order operator."""
+        for title, seed in product(self.titles([*GRAPHS]), self.seeds(1)):
+            yield _on_real("unscaled", title, seed, **FIXED["GNNRank, recommended"])
+
     def ablation(self) -> Iterator[Run]:
         """Tables 5.4 and D.9 to D.11."""
         proximal = from_baselines(["SyncRank", "SpringRank"])
@@ -275,7 +280,15 @@ class Grid:
 def experiments(**settings: Any) -> dict[str, list[Run]]:
     """Return each experiment's runs, for the given fields of ``Grid``."""
     grid = Grid(**settings)
-    names = "statistics", "baselines", "networks", "ablation", "transfer", "planted"
+    names = (
+        "statistics",
+        "baselines",
+        "networks",
+        "unscaled",
+        "ablation",
+        "transfer",
+        "planted",
+    )
     return {
         name: list(getattr(grid, name)()) for name in (*names, "held_out", "forecasts")
     }

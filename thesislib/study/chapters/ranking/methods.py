@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import torch
 from scipy import sparse, special, stats
 
 from thesislib import Graph, ranking
 from thesislib.datasets import fetch, load_ranking
 from thesislib.graph import match_graph, match_table
 from thesislib.graph.operators import inverse
+from thesislib.models import SparseOperator
 from thesislib.ranking import upsets
 from thesislib.ranking.base import Ranker
 from thesislib.splits import split_edges
@@ -44,6 +46,25 @@ class _Strengths(ranking.BradleyTerry):
         return np.exp(super()._score(wins))
 
 
+class _Unscaled(ranking.GNNRank):
+    """As in the released code, the inception blocks sum over the raw weights."""
+
+    def _builder(self, wins: sparse.csr_array) -> Callable[[], Any]:
+        build = super()._builder(wins)
+
+        def unscaled() -> Any:
+            model: Any = build()
+            blocks, near = model.encoder, SparseOperator(wins.T, model.anchor.device)
+            own, _, far = blocks.inputs.chunk(3, dim=1)
+            blocks.inputs, blocks.operators[0] = (
+                torch.cat([own, near @ own, far], 1),
+                near,
+            )
+            return model
+
+        return unscaled
+
+
 BASELINES: dict[str, Callable[[], Ranker]] = {
     "SpringRank": ranking.SpringRank,
     "SyncRank": ranking.SyncRank,
@@ -69,7 +90,8 @@ def _fit(name: str, task: Task, seed: int, device: str, **options: Any) -> Any:
         if "baseline" in options:
             options["baseline"] = BASELINES[options["baseline"]]()
         shape = {"n_components": task.n_components, "width": task.width}
-        ranker: Ranker = ranking.GNNRank(**shape, **options)
+        network = _Unscaled if name == "GNNRank, unscaled" else ranking.GNNRank
+        ranker: Ranker = network(**shape, **options)
     else:
         ranker = _RANKERS[name]()
     shared = {"random_state": seed, "device": device, "progress": False}
@@ -150,6 +172,13 @@ def _transfer(task: Task, seed: int, device: str, **options: Any) -> dict[str, f
     return found
 
 
+def _unscaled(task: Task, seed: int, device: str, **options: Any) -> dict[str, float]:
+    """Also say how much of SyncRank's order is kept, as Kendall's τ."""
+    scores = _fit("GNNRank, unscaled", task, seed, device, **options).scores_
+    kept = stats.kendalltau(scores, ranking.SyncRank().fit_predict(task.graph))
+    return thesis_scores(task, scores) | {"kept": kept.statistic}
+
+
 def _statistics(task: Task, seed: int, device: str) -> dict[str, float]:
     edges = task.graph.adjacency.sign()
     order, both = task.graph.n_nodes, (edges * edges.T).nnz
@@ -161,4 +190,5 @@ METHODS = {name: Method(name, 1, partial(_evaluate, name)) for name in _RANKERS}
     for name in ("GNNRank-N", "GNNRank-P", "MinimumUpsets")
 }
 METHODS["transfer"] = Method("transfer", 1, _transfer)
+METHODS["unscaled"] = Method("unscaled", 1, _unscaled, tolerance=0.03)
 METHODS["statistics"] = Method("statistics", 1, _statistics)
