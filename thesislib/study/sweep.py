@@ -22,19 +22,20 @@ def sweep(
     """Compute each distinct run, and return the records by key.
 
     With a ``journal``, runs already in it are not repeated, and new ones are added as
-    they finish. A method's runs on one data set travel together, so that they can
-    share work such as an eigendecomposition.
+    they finish. A method's runs on one data set travel together, up to 30 at a
+    time, so that they can share work such as an eigendecomposition.
     """
     done = storage.read_journal(journal) if journal else {}
     distinct = {run.key: run for run in runs}
-    batches = defaultdict(list)
+    groups = defaultdict(list)
     for key, run in distinct.items():
         if key not in done:
-            batches[run.data, run.method.name].append(run)
-    n_left = sum(map(len, batches.values()))
+            groups[run.data, run.method.name].append(run)
+    batches = [g[i : i + 30] for g in groups.values() for i in range(0, len(g), 30)]
+    n_left = sum(map(len, batches))
     origin = storage.provenance()
     finished = Parallel(n_jobs, return_as="generator_unordered", batch_size=1)(
-        delayed(_compute)(batch, device) for batch in batches.values()
+        delayed(_compute)(batch, device) for batch in batches
     )
     with tqdm(desc=name, total=n_left, unit="run", delay=2, smoothing=0.02) as bar:
         for batch in finished:
