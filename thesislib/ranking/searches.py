@@ -136,11 +136,11 @@ def _untangled(
     sort that always takes the lowest item that is free.
     """
     waiting, kept = np.zeros(len(places)), np.zeros(len(weights), np.bool_)
-    for loser in range(len(places)):
-        for edge in range(indptr[loser], indptr[loser + 1]):
+    for item in range(len(places)):
+        for edge in range(indptr[item], indptr[item + 1]):
             other = opponents[edge]
             kept[edge] = weights[edge] < 0 and (
-                cycles[other] != cycles[loser] or places[other] > places[loser]
+                cycles[other] != cycles[item] or places[other] > places[item]
             )
             waiting[other] += kept[edge]
     free = [(places[item], item) for item in np.flatnonzero(waiting == 0)]

@@ -252,7 +252,7 @@ class Grid:
             title = f"ERO(p={p},{style},eta={eta:g})"
             factors = {"dataset": title, "p": p, "style": style, "eta": eta}
             for seed in self.seeds(5 if model in MAIN_MODELS else 1, 5):
-                made = partial(_generate, size, *model, 10 * seed + 10)
+                made = partial(_generate, size, p, style, eta, 10 * seed + 10)
                 data = Data(f"{title}#{seed}", f"1 {made.args}", made)
                 for name in [*BASELINES, "MinimumUpsets"]:
                     yield _run(name, data, seed, factors)
@@ -270,7 +270,7 @@ class Grid:
     def forecasts(self) -> Iterator[Run]:
         """Each year's international football, from the four years before it."""
         data = Data("international_football", digest(INTERNATIONALS), internationals)
-        methods = [*RIVALS, *([] if self.quick else FIXED.values())]
+        methods: list[Any] = [*RIVALS, *([] if self.quick else FIXED.values())]
         years = range(2025 if self.quick else 2006, 2026)
         for year, weights, method in product(years, ["wins", "margins"], methods):
             setting = {"year": year, "weights": weights}

@@ -50,21 +50,23 @@ def claims(study: Study) -> list[Claim]:
                 leader == "SyncRank",
             ),
         ]
-    for item, metric in zip([17, 19, 21], METRICS, strict=True):
+    for number, metric in zip([17, 19, 21], METRICS, strict=True):
         plain, proximal = best[metric, "N"], best[metric, "P"]
         refines = proximal["variant"] == "proximal baseline"
         found += [
             most(
-                f"{item}",
+                str(number),
                 "DIMPA wins in GNNRank-N",
                 often,
                 plain["backbone"] == "dimpa",
             ),
-            most(f"{item + 1}", "proximal baseline wins in GNNRank-P", often, refines),
+            most(
+                str(number + 1), "proximal baseline wins in GNNRank-P", often, refines
+            ),
         ]
         if metric != "ratio":
             synced = proximal["baseline"] == "SyncRank"
-            found.append(most(f"{item + 1}", "its start is SyncRank", often, synced))
+            found.append(most(str(number + 1), "its start is SyncRank", often, synced))
     return found
 
 

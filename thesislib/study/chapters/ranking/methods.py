@@ -89,9 +89,9 @@ def _fit(name: str, task: Task, seed: int, device: str, **options: Any) -> Any:
     if name.startswith("GNNRank"):
         if "baseline" in options:
             options["baseline"] = BASELINES[options["baseline"]]()
-        shape = {"n_components": task.n_components, "width": task.width}
+        options |= {"n_components": task.n_components, "width": task.width}
         network = _Unscaled if name == "GNNRank, unscaled" else ranking.GNNRank
-        ranker: Ranker = network(**shape, **options)
+        ranker: Ranker = network(**options)
     else:
         ranker = _RANKERS[name]()
     shared = {"random_state": seed, "device": device, "progress": False}
@@ -131,7 +131,10 @@ def _evaluate(
     **options: Any,
 ) -> dict[str, float]:
     """Score in the sample, on held-out pairs, or on a year's international matches."""
-    fit = partial(_fit, name, seed=seed, device=device, **options)
+
+    def fit(task: Task) -> Any:
+        return _fit(name, task, seed, device, **options)
+
     if year is not None:
         return _forecast(fit, task, year, weights)
     if not held_out:
@@ -164,7 +167,8 @@ def _forecast(
 
 def _transfer(task: Task, seed: int, device: str, **options: Any) -> dict[str, float]:
     """Train on one season, and rank each finer Basketball season with that network."""
-    fitted, found = _fit("GNNRank", task, seed, device, **options), {}
+    fitted = _fit("GNNRank", task, seed, device, **options)
+    found: dict[str, float] = {}
     for year in range(1985, 2015):
         season = task._replace(graph=load_ranking(f"basketball_finer_{year}"))
         scores = thesis_scores(season, fitted.predict(season.graph))

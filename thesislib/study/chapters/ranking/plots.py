@@ -1,5 +1,7 @@
 """The chapter's figures."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -17,7 +19,7 @@ def against_print(study: Study) -> Figure:
         for name, rows in found[judging.kind_of(found["method"]) == kind].groupby(
             "method"
         ):
-            style = {"color": "0.45", "marker": "."}
+            style: dict[str, Any] = {"color": "0.45", "marker": "."}
             if kind != judging.KINDS[0]:
                 style = figures.method_style(name, label=name)
             axes.plot(rows["mean_reference"], rows["mean"], ls="", alpha=0.7, **style)
@@ -89,7 +91,11 @@ def world_ranking(seed: int, device: str) -> Figure:
     """The best national teams of 2022 to 2025, with bootstrap intervals."""
     recent = internationals().query("2022 <= year <= 2025")
     columns = "first", "second", "first_score", "second_score"
-    options = {"columns": columns, "progress": False, "random_state": seed}
+    options: dict[str, Any] = {
+        "columns": columns,
+        "progress": False,
+        "random_state": seed,
+    }
     table = rank_intervals(SpringRank(), recent, **options)
     table = table.head(20)
     figure, (axes,) = figures.panels(1, 1, height=3.8)
