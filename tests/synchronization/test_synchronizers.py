@@ -194,6 +194,15 @@ def test_robust_sync_separates_groups_and_measures_the_noise():
     assert (model.groups_[misfit < 0.05] >= 0).mean() > 0.99
 
 
+def test_robust_sync_uses_bunched_angles_and_knows_when_it_is_guessing():
+    model = sync.RobustSync(random_state=0)
+    for noise in (0.5, 0.9):
+        settings = {"model": "RGGO", "angles": "normal", "random_state": 0}
+        graph, truth = outlier_model(300, 0.06, noise=noise, **settings)
+        assert error(model, graph, truth) < error(ESTIMATORS[0], graph, truth) / 1.5
+        assert (model.evidence_ > 0) == (noise == 0.5)
+
+
 def test_only_gnnsync_imports_torch():
     code = "import sys, thesislib.synchronization; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

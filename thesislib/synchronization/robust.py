@@ -1,6 +1,7 @@
 """Synchronisation by the mode of the neighbours' votes."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 import numba
@@ -20,6 +21,7 @@ from thesislib.synchronization.spectral import leading_vectors
 
 SHARPEST = 1e10  # the kernel's concentration, κ, when the inliers are exact
 N_CANDIDATES = 32  # a node of higher degree tries only this many of its votes
+_EVIDENCE = attrgetter("evidence")
 
 
 class RobustSync(Synchronizer):
@@ -29,7 +31,8 @@ class RobustSync(Synchronizer):
     concentration :math:`\kappa`, or else it is a uniform outlier. From a spectral
     start, nodes move to where most of their votes agree, under a kernel that narrows;
     then :math:`\pi` and :math:`\kappa` are fitted to the residuals. With no outliers
-    it ends at the least-squares solution.
+    it ends at the least-squares solution. If the offsets show that the angles are
+    bunched, equal angles are a further start.
 
     Parameters
     ----------
@@ -51,6 +54,9 @@ class RobustSync(Synchronizer):
         The estimated share of outliers.
     jitter_ : float
         The estimated spread of the other measurements, :math:`\kappa^{-1/2}`.
+    evidence_ : float
+        Roughly, the log of how much likelier the fit is than pure noise. Below 0, the
+        angles are little better than a guess.
 
     Examples
     --------
@@ -83,30 +89,41 @@ class RobustSync(Synchronizer):
         graph, offsets = self._validate(graph)
         with tqdm(unit="sweep", delay=2, leave=False, disable=not self.progress) as bar:
             poll = _Poll(offsets, np.random.default_rng(self.random_state), bar)
-            best = max(self._search(poll), key=lambda fit: fit.evidence)
+            best = self._search(poll)
         self.noise_, self.jitter_ = (
             float(1 - best.shares.sum()),
             float(best.kappa**-0.5),
         )
+        self.evidence_ = float(best.evidence)
         ends = [graph.nodes[offsets.source], graph.nodes[offsets.target]]
         edges = pd.MultiIndex.from_arrays(ends, names=["source", "target"])
         chances = np.vstack([1 - best.chances.sum(axis=0), best.chances])
         self.groups_ = pd.Series(chances.argmax(axis=0) - 1, edges, name="group")
         return self._set_angles(graph, np.angle(best.z))
 
-    def _search(self, poll: "_Poll") -> Iterator["_Fit"]:
-        k = self.n_groups
-        for z in _starts(poll.offsets, k, poll.rng):
+    def _search(self, poll: "_Poll") -> "_Fit":
+        k, fits, offsets = self.n_groups, [], poll.offsets
+        for z in _starts(offsets, k, poll.rng):
             # A narrow kernel loses the order of a graph whose every edge is blurred.
-            yield (direct := poll.settle(z.copy(), 1.0, np.full(k, 0.9 / k)))
-            if k == 1 and direct.shares[0] > 0.98 and direct.kappa > 10:
-                return
-            for _ in range(self.n_init):
-                moved, shares = z.copy(), np.full(k, 0.3 / k)
-                for kappa in np.geomspace(10, 500, self.max_iter):
-                    poll.vote(moved, kappa, shares, temperature=1.5)
-                poll.vote(moved, kappa, shares)
-                yield poll.settle(moved, kappa, shares)
+            fits.append(poll.settle(z.copy(), 1.0, np.full(k, 0.9 / k)))
+            if k == 1 and fits[-1].shares[0] > 0.98 and fits[-1].kappa > 10:
+                return fits[-1]
+            fits += [
+                poll.anneal(z.copy(), self.max_iter)[0] for _ in range(self.n_init)
+            ]
+        # Offsets that lean towards 0, by two standard errors, show bunched angles.
+        if np.cos(offsets.angle).sum() < np.sqrt(2 * len(offsets.angle)):
+            return max(fits, key=_EVIDENCE)
+        for _ in range(self.n_init):
+            fit, mean = poll.anneal(np.ones_like(z), self.max_iter, field=2.5)
+            fits.append(fit)
+        best = max(fits, key=_EVIDENCE)
+        if best.evidence > 0:
+            return best
+        # No fit is likelier than pure noise, so an average is the safer guess. The
+        # first fit joins it in so far as the two agree.
+        agreement = mean @ fits[0].z.conj().T / offsets.n_nodes
+        return best._replace(z=mean + 2 * agreement @ fits[0].z)
 
 
 def _starts(offsets: Offsets, k: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
@@ -127,6 +144,11 @@ def _unmix(vectors: np.ndarray) -> np.ndarray:
         left, _, right = np.linalg.svd(z @ basis.conj().T, full_matrices=False)
         z = np.exp(1j * np.angle(left @ right @ basis))
     return z
+
+
+def _concentration(length: float) -> float:
+    """Return the κ of the von Mises law with about this mean resultant length."""
+    return length * (2 - length**2) / max(1 - length**2, 1 / SHARPEST)
 
 
 class _Fit(NamedTuple):
@@ -156,7 +178,12 @@ class _Poll:
         return kernel * (shares / i0e(kappa))[:, None]
 
     def vote(
-        self, z: np.ndarray, kappa: float, shares: np.ndarray, temperature: float = 0.0
+        self,
+        z: np.ndarray,
+        kappa: float,
+        shares: np.ndarray,
+        temperature: float = 0.0,
+        field: float = 0.0,
     ) -> None:
         """Sweep the nodes. An edge that another group explains has little say."""
         for group, rest in enumerate(~np.eye(len(z), dtype=bool)):
@@ -165,8 +192,28 @@ class _Poll:
                 self.edges
             ]
             heights = np.log1p(odds)
-            _sweep(z[group], *self.ballots, odds, heights, kappa, temperature, self.rng)
+            _sweep(
+                z[group],
+                *self.ballots,
+                odds,
+                heights,
+                kappa,
+                temperature,
+                field,
+                self.rng,
+            )
         self.bar.update()
+
+    def anneal(
+        self, z: np.ndarray, n_sweeps: int, field: float = 0.0
+    ) -> tuple[_Fit, np.ndarray]:
+        """Narrow the kernel and settle; also return the sum of the states passed."""
+        shares, total = np.full(len(z), 0.3 / len(z)), np.zeros_like(z)
+        for kappa in np.geomspace(10, 500, n_sweeps):
+            self.vote(z, kappa, shares, 1.5, field)
+            total += z
+        self.vote(z, kappa, shares, 0.0, field)
+        return self.settle(z, kappa, shares), total
 
     def settle(self, z: np.ndarray, kappa: float, shares: np.ndarray) -> _Fit:
         """Fit the angles and the noise in turn, by expectation-maximisation."""
@@ -186,10 +233,12 @@ class _Poll:
                 row *= np.exp(1j * self.newton_step(row, weights, degree))
             counts = (chances.sum(axis=1) - support.clip(max=1).sum(axis=1)).clip(min=1)
             spread = np.sum(chances * (1 - self.misfits(z).real)) / counts.sum()
-            length = 1 - spread.clip(0.5 / SHARPEST, 0.9)
-            kappa = length * (2 - length**2) / (1 - length**2)  # inverts I₁/I₀, nearly
+            kappa = _concentration(max(1 - spread, 0.1))
             shares = counts / (counts.sum() + len(total) - chances.sum() + 1)
             self.vote(z, kappa, shares)
+        for length in abs(z.mean(axis=1)):  # a von Mises prior, fitted to each group
+            bunching = _concentration(min(length, 0.99))
+            evidence += z.shape[1] * (bunching * (length - 1) - np.log(i0e(bunching)))
         return _Fit(evidence, z, kappa, shares, chances)
 
     def newton_step(
@@ -212,12 +261,14 @@ def _sweep(
     heights: np.ndarray,
     kappa: float,
     temperature: float,
+    field: float,
     rng: np.random.Generator,
 ) -> None:
     """Move each node to its best-supported vote, and then to the mean of those near.
 
     A vote adds log(1 + odds × kernel) to a candidate's score. A parabola of the same
-    height and curvature, cut off at zero, stands in for that.
+    height and curvature, cut off at zero, stands in for that. ``field`` is the
+    concentration of a prior about the angle 0.
     """
     x, y, slopes = np.empty((3, np.diff(starts).max()))
     for i in range(len(z)):
@@ -230,7 +281,7 @@ def _sweep(
         for c in range(-1, min(count, N_CANDIDATES)):
             pick = first + c - count * (first + c >= count)
             at = z[i] if c < 0 else complex(x[pick], y[pick])
-            score = 0.0
+            score = field * at.real
             for a in range(count):
                 fall = 1 - x[a] * at.real - y[a] * at.imag
                 score += max(0.0, height[a] - slopes[a] * fall)
@@ -238,7 +289,7 @@ def _sweep(
                 score -= temperature * np.log(rng.standard_exponential())
             if score > best:
                 best, mode = score, at
-        pull = 1e-9 * mode
+        pull = 1e-9 * mode + field / kappa
         for a in range(count):
             fall = kappa * (1 - x[a] * mode.real - y[a] * mode.imag)
             if fall < height[a] + 8:

@@ -30,6 +30,7 @@ VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     "GNNSync-upset": ("GNNSync", {}),
     "GNNSync-cycle": ("GNNSync", CYCLE),
     "GNNSync-sum": ("GNNSync", {"cycle_weight": 1}),
+    "GNNSync-Adam": ("GNNSync", {"optimizer": "adam", "learning_rate": 0.01}),
     "untrained": ("GNNSync", {"max_epochs": 1, "learning_rate": 0}),
     "no steps": ("GNNSync", {"n_steps": 0}),
     "trained α": ("GNNSync", {"train_alpha": True}),
@@ -117,20 +118,21 @@ class Grid:
         return data, seed, factors | {"k": k, "eta": eta, "option": option}
 
     def trials(
-        self, models: list[str], k: int, levels: list[float], n_options: int
+        self, models: list[str], k: int, levels: list[float], options: list[str]
     ) -> Iterator[Trial]:
         """Yield one graph for each model, density, noise level and option."""
-        densities, options = DENSITIES, OPTIONS[:n_options]
+        densities = DENSITIES
         if self.quick:
             densities, levels, options = densities[:1], [0.0], options[:1]
         elif self.uncut:
-            levels, options = LEVELS[: 10 if k == 1 else 8], OPTIONS
+            levels = LEVELS[: 10 if k == 1 else 8]
+            options = OPTIONS if options[0] in OPTIONS else options
         for setting in product(models, densities, [k], levels, options, self.seeds(1)):
             yield self.graph(*setting)
 
     def single(self) -> Iterator[Run]:
         """Figures 6.3, E.2–E.4 and E.30."""
-        for trial in self.trials(MODELS, 1, LEVELS, 4):
+        for trial in self.trials(MODELS, 1, LEVELS, OPTIONS):
             yield from self.runs(trial, ONE_GROUP)
             fair = ["GNNSync", "untrained", "TAS, trimmed", "RobustSync"]
             yield from self.runs(trial, fair, fair=True)
@@ -138,7 +140,9 @@ class Grid:
     def several(self) -> Iterator[Run]:
         """Figures 6.4, E.5–E.13 and E.31."""
         for k in (2, 3, 4):
-            for trial in self.trials(MODELS, k, LEVELS[: 8 : 1 if k == 2 else 3], 2):
+            for trial in self.trials(
+                MODELS, k, LEVELS[: 8 : 1 if k == 2 else 3], OPTIONS[:2]
+            ):
                 labels = ["Spectral", "Spectral_RN", "Trivial", *LOSSES]
                 yield from self.runs(trial, labels)
                 fair = LOSSES[:2] if k == 2 or self.uncut else []
@@ -146,11 +150,24 @@ class Grid:
                     trial, [*fair, "untrained", "RobustSync"], fair=True
                 )
 
+    def uniform(self) -> Iterator[Run]:
+        """True angles all round the circle, so that equal angles say nothing."""
+        for k, levels, network in [
+            (1, LEVELS, "GNNSync"),
+            (2, LEVELS[:8:2], LOSSES[1]),
+        ]:
+            for trial in self.trials(MODELS, k, levels, ["uniform"]):
+                rivals = BASELINES if k == 1 else BASELINES[:2]
+                networks = [network, "GNNSync-Adam"]
+                yield from self.runs(trial, [*rivals, "Trivial", *networks])
+                fair = [*networks, "untrained", "RobustSync"]
+                yield from self.runs(trial, fair, fair=True)
+
     def ablation(self) -> Iterator[Run]:
         """Figures E.24, E.25 and E.29; the two experiments above hold the defaults."""
-        for trial in self.trials(["ERO"], 1, LEVELS[::2], 2):
+        for trial in self.trials(["ERO"], 1, LEVELS[::2], OPTIONS[:2]):
             yield from self.runs(trial, ["no steps", "trained α"])
-        for trial in self.trials(["ERO"], 2, LEVELS[:8:2], 2):
+        for trial in self.trials(["ERO"], 2, LEVELS[:8:2], OPTIONS[:2]):
             labels = ["no steps", "trained α", "separate H"]
             yield from self.runs(
                 trial, labels + [f"τ = {t}" for t in MIXTURES], **CYCLE
@@ -159,7 +176,7 @@ class Grid:
     def inputs(self) -> Iterator[Run]:
         """Figures E.26–E.28. GNNSync on Spectral_RN is the default."""
         labels = [f"on {name}" for name in BASELINES if name != "Spectral_RN"]
-        for trial in self.trials(MODELS, 1, LEVELS[::2], 1):
+        for trial in self.trials(MODELS, 1, LEVELS[::2], OPTIONS[:1]):
             yield from self.runs(trial, labels)
 
     def maps(self) -> Iterator[Run]:
@@ -200,5 +217,6 @@ class Grid:
 def experiments(**settings: Any) -> dict[str, list[Run]]:
     """Return each experiment's runs, for the given fields of ``Grid``."""
     grid = Grid(**settings)
-    names = "single", "several", "maps", "ablation", "inputs", "hard", "gaussian"
-    return {name: list(getattr(grid, name)()) for name in names}
+    names = "single", "several", "maps", "ablation", "inputs"
+    ours = "uniform", "hard", "gaussian"
+    return {name: list(getattr(grid, name)()) for name in names + ours}
