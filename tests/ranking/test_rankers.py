@@ -150,7 +150,7 @@ def test_the_walks_equal_their_dense_forms():
 @pytest.mark.parametrize("n", [30, 150])
 def test_the_eigenvectors_equal_their_dense_forms(n):
     a = noisy(n)
-    c, met = np.sign(a - a.T), a + a.T > 0
+    c, met = np.sign(a - a.T), a != a.T
     similarity = (n + c @ c.T) / 2
     fiedler = linalg.eigh(np.diag(similarity.sum(1)) - similarity)[1][:, 1]
     assert abs(fiedler @ scores_of(ranking.SerialRank(), a)) == pytest.approx(1)

@@ -18,11 +18,18 @@ def _top_eigenvector(operator: LinearOperator, start: np.ndarray) -> np.ndarray:
     return eigsh(operator, 1, which="LA", v0=start, ncv=40, rng=0)[1][:, 0]
 
 
-class SyncRank(GroupwiseRanker):
+class _NetRanker(GroupwiseRanker):
+    """A ranker to which a level pair is the same as one that never met."""
+
+    def _links(self, wins: sparse.csr_array) -> sparse.csr_array:
+        return Pairs.of(wins).signs(wins.shape[0])
+
+
+class SyncRank(_NetRanker):
     r"""Place the items on a circle by angular synchronisation, and cut it open.
 
-    With :math:`C = \operatorname{sign}(A - A^\top)`, each compared pair asks for an
-    angle of :math:`\pi C_{ij}/(n - 1)`. The phases of the top eigenvector of
+    With :math:`C = \operatorname{sign}(A - A^\top)`, each pair with a winner asks for
+    an angle of :math:`\pi C_{ij}/(n - 1)`. The phases of the top eigenvector of
     :math:`D^{-1} H`, :math:`H_{ij} = e^{i \pi C_{ij}/(n-1)}`, give a cyclic order, and
     the cut with the fewest upsets is kept. Scores are the sorted phases, in units of
     that angle, dealt out in the final order.
@@ -35,10 +42,10 @@ class SyncRank(GroupwiseRanker):
 
     def _score_group(self, wins: sparse.csr_array, pairs: Pairs) -> np.ndarray:
         order = wins.shape[0]
-        signs, met = pairs.signs(order), (wins + wins.T).sign()
+        signs = pairs.signs(order)
         angle = np.pi / max(order - 1, 2)  # half a turn has no direction
-        turns = met + (np.cos(angle) - 1) * abs(signs) + 1j * np.sin(angle) * signs
-        root = np.sqrt(degrees(met))
+        turns = np.cos(angle) * abs(signs) + 1j * np.sin(angle) * signs
+        root = np.sqrt(degrees(signs))
         scaled = diagonal(1 / root) @ turns @ diagonal(1 / root)
         vector = _top_eigenvector(aslinearoperator(scaled), root + 0j)
         phases = (np.angle(vector / vector.sum()) / angle).round(9)
@@ -50,16 +57,13 @@ class SyncRank(GroupwiseRanker):
         return scores
 
 
-class SerialRank(GroupwiseRanker):
+class SerialRank(_NetRanker):
     r"""The Fiedler vector of the similarity :math:`(n 1 1^\top + C C^\top)/2`.
 
     Two items are similar if they beat, and lose to, the same others;
     :math:`C = \operatorname{sign}(A - A^\top)`. The similarity is applied as its
     factors, in time and memory linear in the number of comparisons.
     """
-
-    def _links(self, wins: sparse.csr_array) -> sparse.csr_array:
-        return Pairs.of(wins).signs(wins.shape[0])
 
     def _score_group(self, wins: sparse.csr_array, pairs: Pairs) -> np.ndarray:
         order = wins.shape[0]
@@ -75,7 +79,7 @@ class SerialRank(GroupwiseRanker):
         return pairs.oriented(without_noise(_top_eigenvector(operator, net)))
 
 
-class SVDRank(GroupwiseRanker):
+class SVDRank(_NetRanker):
     r"""Read scores from the top two singular vectors of :math:`A - A^\top`.
 
     Exact differences :math:`s_i - s_j` make a matrix whose range is spanned by s and
@@ -97,8 +101,6 @@ class SVDRank(GroupwiseRanker):
 
     def __init__(self, *, normalized: bool = True) -> None:
         self.normalized = normalized
-
-    _links = SerialRank._links
 
     def _score_group(self, wins: sparse.csr_array, pairs: Pairs) -> np.ndarray:
         net = wins - wins.T
