@@ -72,7 +72,7 @@ class GNNSync(Synchronizer):
         learning_rate: float = 0.01,
         max_epochs: int = 1000,
         patience: int | None = 200,
-        n_init: int = 1,
+        n_init: int = 3,
         device: str = "auto",
         progress: bool = True,
         random_state: Seed = None,

@@ -11,10 +11,12 @@ from matplotlib.figure import Figure
 from thesislib import Graph, metrics
 from thesislib.study import Study, figures
 from thesislib.study.chapters.synchronization import grids, methods, selections
+from thesislib.study.chapters.synchronization.tables import NAMES
 
 NOISE = "share of outliers, η"
 _VARIANTS: dict[str, dict[str, Any]] = {
     "upset": {"color": figures.COLORS[2], "marker": "^"},
+    "Adam": {"color": figures.COLORS[4], "marker": "X"},
     "sum": {"color": figures.COLORS[1], "marker": "p"},
 }
 
@@ -23,8 +25,9 @@ def _style(name: str) -> dict[str, Any]:
     """A dotted line marks a variant: the fair orientation, or a finish."""
     label, _, variant = name.partition(", ")
     method, _, loss = label.partition("-")
-    if label == "untrained":
-        return {"color": figures.COLORS[7], "marker": "x", "linestyle": ":"}
+    if name in NAMES:
+        color, marker = (8, "x") if name == "untrained" else (9, "+")
+        return {"color": figures.COLORS[color], "marker": marker, "linestyle": "--"}
     style = figures.method_style(method) | _VARIANTS.get(loss, {})
     return style | ({"linestyle": ":", "mfc": "white"} if variant else {})
 
@@ -50,12 +53,13 @@ def _by_model(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def noise_curves(
-    study: Study, k: int, names: Sequence[str], models: Sequence[str] = grids.MODELS
+    study: Study, k: int, names: Sequence[str], *experiments: str, only: str = ""
 ) -> Figure:
     """Figures 6.3, 6.4, E.2–E.13, E.30 and E.31, for some of the methods."""
-    runs = selections.synthetic(study)
-    runs = runs[(runs["k"] == k) & runs["model"].isin(models)]
-    return _grid(_by_model(runs), {name: _style(name) for name in names})
+    runs = selections.synthetic(study, *experiments)
+    runs = runs[(runs["k"] == k) & runs["model"].str.startswith(only)]
+    styles = {name: _style(name) | {"label": NAMES.get(name, name)} for name in names}
+    return _grid(_by_model(runs), styles)
 
 
 def ablations(study: Study) -> Figure:
@@ -95,6 +99,18 @@ def inputs(study: Study) -> Figure:
     )
     for axes in figure.axes:
         axes.axhline(0, color="0.4", linewidth=0.6)
+    return figure
+
+
+def clocks(graph: Graph) -> Figure:
+    """Draw four clocks, with each offset in hours."""
+    figure, (axes,) = figures.panels(1, 1, height=2.2)
+    places = np.array([(0, 0), (3, 4), (6, 0), (3, 1.4)])
+    figures.arrows(axes, 1.5 * graph.adjacency.sign().toarray(), [*graph.nodes], places)
+    edges, box = graph.adjacency.tocoo(), {"color": "white", "pad": 1}
+    for i, j, offset in zip(*edges.coords, edges.data, strict=True):
+        x, y = (places[i] + places[j]) / 2
+        axes.text(x, y, f"{offset * 6 / np.pi:.0f}", ha="center", va="center", bbox=box)
     return figure
 
 
