@@ -53,7 +53,8 @@ def whole_grid(study: Study) -> pd.DataFrame:
     return runs[runs["dataset"].isin(FIRSTS)]
 
 
-def _variant_cells(study: Study) -> pd.DataFrame:
+def variant_cells(study: Study) -> pd.DataFrame:
+    """The best of each backbone and variant."""
     runs = whole_grid(study)
     return best_cells(runs.assign(method=runs["backbone"] + " " + runs["variant"]))
 
@@ -93,11 +94,12 @@ ITEMS = {
     f"Tab. D.{first + i}": (f"{subject}, {metric}", cells)
     for first, subject, cells in [
         (2, "methods by graph", real_cells),
-        (6, "variants", _variant_cells),
+        (6, "variants", variant_cells),
         (9, "ablation by graph", _ablation_cells),
         (12, "transfer", _transfer_cells),
     ]
     for i, metric in enumerate(METRICS)
+    if first + i != 6  # none of its rows is legible in our copy
 }
 
 

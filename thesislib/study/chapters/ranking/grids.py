@@ -1,6 +1,6 @@
 """The experiments of He's chapter 5 and appendix D, and the fair tests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -174,26 +174,26 @@ class Grid:
         count = 1 if self.quick else max(stored, uncut) if self.uncut else stored
         return range(100 * self.seed, 100 * self.seed + count)
 
-    def titles(self, titles: Sequence[str]) -> Sequence[str]:
-        """Return the real graphs to use."""
-        return ["Animal"] if self.quick else titles
+    def titles(self, titles: Iterable[str], quick: int = 1) -> list[str]:
+        """Return the real graphs to use; the quick grid has one small one, or two."""
+        return ["Animal", "Football (2009)"][:quick] if self.quick else [*titles]
 
     def statistics(self) -> Iterator[Run]:
         """Tables 5.1 and D.1."""
-        for title in self.titles([*GRAPHS]):
+        for title in self.titles(GRAPHS):
             yield _on_real("statistics", title, 0)
 
     def baselines(self) -> Iterator[Run]:
         """The other methods' side of Tables 5.2 and D.2 to D.4."""
         for title, name in product(
-            self.titles([*GRAPHS]), [*BASELINES, "MinimumUpsets"]
+            self.titles(GRAPHS, 2), [*BASELINES, "MinimumUpsets"]
         ):
             for seed in self.seeds(3) if name[0] == "M" else self.seeds(1, 1):
                 yield _on_real(name, title, seed)
 
     def networks(self) -> Iterator[Run]:
         """GNNRank's side of those, and Tables D.6 to D.8 and D.15 to D.22."""
-        for title in self.titles([*GRAPHS]):
+        for title in self.titles(GRAPHS, 2):
             whole = self.uncut or title in FIRSTS
             chosen = WHOLE_GRID if whole else SHORT_PLAIN + SHORT_PROXIMAL
             for variant in FIXED.values() if self.quick else chosen:
@@ -203,7 +203,7 @@ class Grid:
 
     def unscaled(self) -> Iterator[Run]:
         """The recommended variant, with the released code's first-order operator."""
-        for title, seed in product(self.titles([*GRAPHS]), self.seeds(1)):
+        for title, seed in product(self.titles(GRAPHS), self.seeds(1)):
             yield _on_real("unscaled", title, seed, **FIXED["GNNRank, recommended"])
 
     def ablation(self) -> Iterator[Run]:
@@ -261,7 +261,7 @@ class Grid:
 
     def held_out(self) -> Iterator[Run]:
         """A fifth of the compared pairs is hidden from each method."""
-        for title in self.titles([*GRAPHS]):
+        for title in self.titles(GRAPHS):
             count = 1 if "Basketball" in title else 5 if "Football" in title else 10
             methods = [*RIVALS, *(FIXED.values() if self.quick else HELD_OUT)]
             for seed, method in product(self.seeds(count), methods):

@@ -74,8 +74,7 @@ def verdicts(study: Study) -> list[Verdict]:
     """Return the scorecard's rows."""
     rows = []
     for item in cells.ITEMS:
-        if (found := cells.compared(study, item)).empty:
-            continue
+        found = cells.compared(study, item)
         if item in ("Tab. 5.1", "Tab. D.1"):
             rows.append(judge_cells(item, found, "Finance is left out: no data."))
             continue

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from thesislib.ranking import SpringRank, rank_intervals
+from thesislib.ranking import BradleyTerry, rank_intervals
 from thesislib.study import Study, figures
 from thesislib.study.chapters.ranking import cells, judging
 from thesislib.study.chapters.ranking.methods import internationals
@@ -96,7 +96,7 @@ def world_ranking(seed: int, device: str) -> Figure:
         "progress": False,
         "random_state": seed,
     }
-    table = rank_intervals(SpringRank(), recent, **options)
+    table = rank_intervals(BradleyTerry(), recent, **options)
     table = table.head(20)
     figure, (axes,) = figures.panels(1, 1, height=3.8)
     rows = -np.arange(len(table))

@@ -73,7 +73,7 @@ def per_graph(study: Study, metric: str) -> pd.DataFrame:
 
 def variants(study: Study, metric: str) -> pd.DataFrame:
     """Our side of Table D.6, D.7 or D.8."""
-    table = cells.by_graph(cells.ITEMS["Tab. D.6"][1](study), metric).T
+    table = cells.by_graph(cells.variant_cells(study), metric).T
     return _arranged(best_in_bold(table, ".2f", "min"), sorted(table.index), "Variant")
 
 
