@@ -12,6 +12,10 @@ parts:
       - file: notebooks/signed_clustering
       - file: notebooks/flow_clustering
       - file: notebooks/signed_directed
+  - caption: Rankings and angles
+    numbered: 1
+    chapters:
+      - file: notebooks/synchronization
   - caption: Reference
     chapters:
       - file: book/scorecard

@@ -39,6 +39,7 @@ VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     **{f"τ = {tau}": ("GNNSync", {"upset_weight": tau}) for tau in MIXTURES},
     **{f"on {name}": ("GNNSync", {"features": name}) for name in BASELINES},
 }
+BRIEF = {"GNNSync": {"max_epochs": 10}, "RobustSync": {"max_iter": 20}}
 ONE_GROUP = [*BASELINES, "Trivial", "GNNSync"]
 LOSSES = ["GNNSync-upset", "GNNSync-cycle", "GNNSync-sum"]
 Trial = tuple[Data, int, dict[str, Any]]
@@ -94,8 +95,8 @@ class Grid:
             method, options = VARIANTS.get(label, (label, {}))
             options = more | options | ({"fair": True} if fair else {})
             # Real data keeps the book's settings, so that its runs can be read offline.
-            if self.quick and method == "GNNSync" and "#" in data.name:
-                options = {"max_epochs": 10} | options
+            if self.quick and "#" in data.name:
+                options = BRIEF.get(method, {}) | options
             varied = factors | {"label": label, "fair": fair}
             yield Run(METHODS[method], data, seed, options, varied)
 
