@@ -241,7 +241,7 @@ print(f"SpectralSync MSE {angular_mse(truth, SpectralSync().fit_predict(graph)):
 # %% tags=["remove-cell"]
 page.numbers(**quoted.numbers(study))
 
-# %% mystnb={"figure": {"caption": "The thesis's Figures 6.1 and E.14 to E.23, for option 1 and one draw. All three methods recover both maps. RobustSync is ours, and is described below.", "name": "fig-sync-maps"}, "image": {"alt": "Twelve scatter plots of the US cities and of the letters PACM, with recovered points close to the true ones."}} tags=["remove-input"]
+# %% mystnb={"figure": {"caption": "The thesis's Figures 6.1 and E.14 to E.23, for option 1 and one draw. All three methods recover both maps, and GNNSync is the least exact at low noise. At high noise, which is best varies from draw to draw.", "name": "fig-sync-maps"}, "image": {"alt": "Twelve scatter plots of the US cities and of the letters PACM, with recovered points close to the true ones."}} tags=["remove-input"]
 page.rendering("maps", seed=seed, device=device)
 
 # %% tags=["remove-input"]
@@ -299,7 +299,7 @@ page.table(
 # %% [markdown]
 # ### Outlier models
 
-# %% mystnb={"figure": {"caption": "The thesis's Figures 6.3 and E.2 to E.4. GNNSync leads at high noise, and on the sparsest geometric graphs. At low noise the corrected TranSync and CEMP are better. At η = 0.9 no method beats equal angles.", "name": "fig-sync-single"}, "image": {"alt": "Nine panels of MSE rising with the share of outliers, for GNNSync and eight baselines."}} tags=["remove-input"]
+# %% mystnb={"figure": {"caption": "The thesis's Figures 6.3 and E.2 to E.4. On average GNNSync leads from η = 0.5 to 0.8, most clearly on the sparsest geometric graphs. Below that the corrected TranSync is better, and at 0.9 equal angles are.", "name": "fig-sync-single"}, "image": {"alt": "Nine panels of MSE rising with the share of outliers, for GNNSync and eight baselines."}} tags=["remove-input"]
 page.figure(plots.noise_curves(study, 1, ONE_GROUP), "single")
 
 # %% [markdown]
@@ -326,7 +326,7 @@ page.figure(plots.noise_curves(study, 4, several), "several")
 # %% mystnb={"figure": {"caption": "The thesis's Figures E.24, E.25 and E.29, on ERO. For two groups the loss is the cycle loss, plus τ times the upset loss. \"Refined\" means that the five steps come after training.", "name": "fig-sync-ablations"}, "image": {"alt": "Nine panels of MSE against the share of outliers, for variants of GNNSync."}, "code_prompt_show": "Show the ablations", "code_prompt_hide": "Hide the ablations"} tags=["remove-input", "hide-output"]
 page.figure(plots.ablations(study), "ablation")
 
-# %% mystnb={"figure": {"caption": "The thesis's Figures E.26 to E.28: how far GNNSync lowers the error of the baseline that gives it its features. It gains at high noise, and can lose at low noise.", "name": "fig-sync-inputs"}, "image": {"alt": "Nine panels of the fall in MSE against the share of outliers, for seven baselines."}, "code_prompt_show": "Show the gains over each input", "code_prompt_hide": "Hide the gains over each input"} tags=["remove-input", "hide-output"]
+# %% mystnb={"figure": {"caption": "The thesis's Figures E.26 to E.28: how far GNNSync lowers the error of the baseline that gives it its features. It mostly gains at high noise, but can spoil the angles of TranSync and CEMP.", "name": "fig-sync-inputs"}, "image": {"alt": "Nine panels of the fall in MSE against the share of outliers, for seven baselines."}, "code_prompt_show": "Show the gains over each input", "code_prompt_hide": "Hide the gains over each input"} tags=["remove-input", "hide-output"]
 page.figure(plots.inputs(study), "inputs")
 
 # %% mystnb={"figure": {"caption": "The thesis's Figure E.30: the baselines after five projected steps. TAS, which starts from equal angles, is then level with GNNSync.", "name": "fig-sync-refined"}, "image": {"alt": "Three panels of MSE against the share of outliers, for GNNSync and seven refined baselines."}, "code_prompt_show": "Show the refined baselines", "code_prompt_hide": "Hide the refined baselines"} tags=["remove-input", "hide-output"]
@@ -353,7 +353,7 @@ page.table(
 # makes no clear difference whether the steps come during training or after it. The mixtures of the losses just miss our bound for "matters little",
 # with an interval that includes 0.
 #
-# Two claims fail. On the noisy maps, GNNSync is no more robust than the corrected TranSync and CEMP_GCW. And TAS is level with it once given the same five
+# Two other claims fail. On the noisy maps, GNNSync is no more robust than the corrected TranSync and CEMP_GCW. And TAS is level with it once given the same five
 # steps. TAS is the one baseline that starts from equal angles, which is a clue.
 #
 # ### Where we differ from the text, and from the authors' code
@@ -409,7 +409,7 @@ controls = ["GPM", "Trivial", "GNNSync, fair", "untrained", "Trivial, refined"]
 page.figure(plots.noise_curves(study, 1, controls), "single")
 
 # %% [markdown]
-# Training lowers the mean MSE by {glue:text}`sync_training`, and the whole network is ahead of the five steps alone by {glue:text}`sync_network`. For $k > 1$, training on the cycle
+# With 95% intervals, the gain in mean MSE from training is {glue:text}`sync_training`, and that of the whole network over the five steps alone is {glue:text}`sync_network`. For $k > 1$, training on the cycle
 # loss gains {glue:text}`sync_cycle_training`. So the loss that the thesis recommends wins by leaving the network almost as it was.
 #
 # Why should five steps from equal angles beat the same steps run to the end, which is GPM? Let $m$ be the mean of the $e^{\mathrm i\theta_j}$. At a node of
@@ -452,8 +452,8 @@ page.table(
 )
 
 # %% [markdown]
-# The plain mean inflates the ANE of several baselines, and with it GNNSync's lead in the printed tables. In the fair test, GNNSync's maps are less accurate
-# than those of the spectral methods, as it errs even at low noise.
+# The plain mean inflates the ANE of several baselines, and hardly that of GNNSync. In the fair test, GNNSync's maps are on average less accurate than
+# those of the spectral methods: it is ahead of them at the highest noise, but errs even at the lowest.
 #
 # (sync-ours)=
 # ## Can we do better?
@@ -469,9 +469,8 @@ page.table(
 rng = np.random.default_rng(seed)
 votes = np.r_[rng.normal(2, 0.05, 10), rng.uniform(0, 2 * np.pi, 40)]
 support = np.exp(100 * (np.cos(votes[:, None] - votes) - 1)).sum(axis=1)
-print(
-    f"mean {np.angle(np.exp(1j * votes).sum()):.1f}, mode {votes[support.argmax()]:.1f}"
-)
+mean, mode = np.angle(np.exp(1j * votes).sum()), votes[support.argmax()]
+print(f"mean {mean:.1f}, mode {mode:.1f}")
 
 # %% mystnb={"figure": {"caption": "Fifty votes, of which ten are true. A wide kernel gives a broad hill near their mean; a narrow one finds the true votes.", "name": "fig-sync-votes"}, "image": {"alt": "A broad curve and a spiky curve over fifty tick marks; the tallest spike is at the true angle."}} tags=["remove-input"]
 page.figure(plots.votes(votes, 2))
@@ -493,7 +492,8 @@ page.figure(plots.votes(votes, 2))
 # Any node can fit one edge exactly, so steps 3 and 4 charge each node for that freedom. Without the charge, an ever narrower kernel would always look better.
 #
 # The lesson of the fair test gives one more start. If the mean of $\cos A_{ij}$ is clearly positive, the angles are bunched, and the votes also begin from equal angles.
-# We added this after seeing {numref}`fig-sync-controls`; all constants were chosen on other random graphs than those reported.
+# If no fit is then likelier than pure noise, the answer is an average over the sweeps. Without this start, the method lost to GNNSync at high noise on the graphs of
+# {numref}`fig-sync-controls`, so its win there is not a blind test. All constants were chosen on other random graphs than those reported.
 
 # %% tags=["nbval-check-output"]
 robust = RobustSync(progress=False, random_state=seed).fit(clocks)
@@ -516,7 +516,7 @@ page.table(
 # What is left in the sparser model is close to unavoidable. About 3% of its nodes have fewer than two true edges, so nothing marks their true vote, and that alone
 # costs about 0.1.
 #
-# For two groups the gain is as large. Up to $\eta = 0.5$, the mean MSE is {glue:text}`sync_two_ours:.2f`, against {glue:text}`sync_two_best:.2f` for the best of GNNSync's three losses.
+# For two groups the gain is large too. Up to $\eta = 0.5$, the mean MSE is {glue:text}`sync_two_ours:.2f`, against {glue:text}`sync_two_best:.2f` for the best of GNNSync's three losses.
 
 # %% mystnb={"figure": {"caption": "Two groups, with the thesis's angles and random orientations. RobustSync is nearly exact until too few true edges are left. The sparsest geometric graphs have too few from the start.", "name": "fig-sync-ours"}, "image": {"alt": "Nine panels of MSE against the share of outliers, with RobustSync near zero in most."}} tags=["remove-input"]
 shown = ["Spectral_RN", "Trivial", "GNNSync-cycle, fair", "RobustSync"]
@@ -549,7 +549,7 @@ page.table(
 )
 
 # %% [markdown]
-# RobustSync loses nothing to the spectral method, while TranSync and CEMP do. The maps are not drawn from its model, as an offset's noise there depends on the overlap of
+# RobustSync loses nothing to the spectral method, while TranSync and CEMP nearly always do. The maps are not drawn from its model, as an offset's noise there depends on the overlap of
 # two patches. Its MSE on them is {glue:text}`sync_maps_ours:.3f`, against {glue:text}`sync_maps_cemp:.3f` for CEMP_GCW and {glue:text}`sync_maps_net:.3f` for GNNSync ({numref}`tab-sync-fair-maps`).
 #
 # ## Limits and summary

@@ -75,6 +75,16 @@ def localization(name: str, eta: float, option: str, seed: int) -> Problem:
     )
 
 
+def _chaotic(label: str, model: str, k: int, eta: float, option: str, **_: Any) -> bool:
+    """On a hard graph, another CPU's rounding sends a search to another optimum."""
+    if label == "untrained":
+        return False
+    if model == "RGGO" or k > 2 or eta > 0.5 / k:
+        return True
+    settles = option != "uniform" and (k == 1 or label == "GNNSync-cycle")
+    return label != "RobustSync" and not settles
+
+
 @dataclass(frozen=True)
 class Grid:
     """The size of the experiments; the chapter's parameters cell explains each."""
@@ -98,7 +108,8 @@ class Grid:
             if self.quick and "#" in data.name:
                 options = BRIEF.get(method, {}) | options
             varied = factors | {"label": label, "fair": fair}
-            yield Run(METHODS[method], data, seed, options, varied)
+            chaotic = method in BRIEF and "#" in data.name and _chaotic(**varied)
+            yield Run(METHODS[method], data, seed, options, varied, chaotic)
 
     def graph(
         self,

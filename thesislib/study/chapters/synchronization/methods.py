@@ -92,4 +92,9 @@ def _score(
     return scores | {"refined": metrics.angular_mse(problem.truth, angles)}
 
 
-METHODS = {name: Method(name, 1, partial(_score, name)) for name in ESTIMATORS}
+# One node on another angle moves the MSE by up to 0.02.
+_TOLERANCES = {"GNNSync": 0.05, "RobustSync": 0.05}
+METHODS = {
+    name: Method(name, 1, partial(_score, name), _TOLERANCES.get(name, 0.005))
+    for name in ESTIMATORS
+}

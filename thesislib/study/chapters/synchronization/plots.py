@@ -43,7 +43,7 @@ def _grid(
         axes.set_ylabel(y)
     for axes in grid[-3:]:
         axes.set_xlabel(NOISE)
-    figures.shared_legend(figure, 5)
+    figures.shared_legend(figure, -(-len(styles) // 2) if len(styles) > 5 else 5)
     return figure
 
 
@@ -141,7 +141,7 @@ def votes(angles: np.ndarray, truth: float) -> Figure:
 
 def recovered_maps(*, seed: int, device: str) -> Figure:
     """Figures 6.1 and E.14–E.23, for the first option."""
-    names = ["Spectral_RN", "GNNSync", "RobustSync"]
+    names = ["Spectral_RN", "CEMP_GCW", "GNNSync"]
     figure, grid = figures.panels(12, 3, height=1.45, sharex="row", sharey="row")
     spaces = iter(grid)
     for place, eta in product(grids.MAPS, [0.05, 0.25]):
