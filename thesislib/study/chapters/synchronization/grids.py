@@ -107,7 +107,7 @@ class Grid:
             # Real data keeps the book's settings, so that its runs can be read offline.
             if self.quick and "#" in data.name:
                 options = BRIEF.get(method, {}) | options
-            varied = factors | {"label": label, "fair": fair}
+            varied: dict[str, Any] = factors | {"label": label, "fair": fair}
             chaotic = method in BRIEF and "#" in data.name and _chaotic(**varied)
             yield Run(METHODS[method], data, seed, options, varied, chaotic)
 
