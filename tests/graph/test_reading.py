@@ -70,6 +70,11 @@ def test_undirected_edges_add_up_and_a_loop_counts_once(read):
     assert graph.adjacency.toarray().tolist() == [[3, 7], [7, 0]]
 
 
+def test_a_graph_knows_whether_edges_were_added_up(read):
+    assert read("a,b,1\na,b,2\n", directed=True).repeats
+    assert not read("a,b,0\nb,a,2\n", directed=True).repeats
+
+
 def test_plain_integers_become_integers(read):
     assert read("10 2\n2 0\n").nodes.tolist() == [10, 2, 0]
     assert read("10 2\n2 02\n").nodes.tolist() == ["10", "2", "02"]

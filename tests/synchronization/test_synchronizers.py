@@ -86,6 +86,7 @@ def test_a_mirror_image_is_one_measurement_and_a_different_reverse_is_two():
         (nx.MultiDiGraph([(0, 1), (0, 1)]), "listed twice"),
         (sparse.coo_array(([1, 1], ([0, 0], [1, 1])), (2, 2)), "listed twice"),
         (Data(edge_index=torch.tensor([[0, 0], [1, 1]]), num_nodes=2), "listed twice"),
+        (Graph.from_edges("aa", "bb", [1, 1], directed=True), "listed twice"),
         ([[0, 90], [0, 0]], "radians"),
         (np.eye(3), "empty"),
         ([[0, np.nan], [0, 0]], "NaN"),

@@ -32,6 +32,8 @@ class Graph:
         Float weights. Stored zeros are kept; signed methods ignore them.
     nodes : pandas.Index
     directed : bool
+    repeats : bool
+        Whether some edge was given more than once, and its weights added up.
 
     Examples
     --------
@@ -56,8 +58,10 @@ class Graph:
             raise ValueError("the graph is empty: it has no nodes")
         if matrix.dtype.kind not in "biuf":
             raise ValueError(f"weights must be real numbers, not {matrix.dtype}")
+        n_listed = getattr(matrix, "nnz", 0)
         self.adjacency = sparse.csr_array(matrix.astype(np.float64))
         self.adjacency.sum_duplicates()
+        self.repeats = n_listed > self.adjacency.nnz
         self.nodes = _index(range(matrix.shape[0]) if nodes is None else nodes)
         self._check()
 

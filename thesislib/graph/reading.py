@@ -79,8 +79,9 @@ def read_edges(
         values = None
         if weights.size:
             values = parse_numbers(table.iloc[:, weights[0]], decimal, "weight")
-    numbered = Graph.from_edges(codes[::2], codes[1::2], values, directed=directed)
-    return Graph(numbered.adjacency, nodes, directed=directed)
+    graph = Graph.from_edges(codes[::2], codes[1::2], values, directed=directed)
+    graph.nodes = pd.Index(nodes, name="node")
+    return graph
 
 
 def _role(name: str) -> str | None:

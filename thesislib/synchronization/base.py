@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from thesislib.graph import Graph, GraphLike, Seed, as_graph
@@ -38,6 +37,7 @@ def offset_graph(
         for part in (np.cos, np.sin)
     )
     sine.adjacency.data = np.arctan2(sine.adjacency.data, cosine.adjacency.data) % TURN
+    sine.repeats = False
     return sine
 
 
@@ -45,7 +45,7 @@ def read_offsets(given: GraphLike) -> tuple[Graph, Offsets]:
     """Check a graph, and list its measurements, less self-loops and mirror images."""
     graph = as_graph(given)
     edges = graph.adjacency.tocoo()
-    if _n_listed(given, graph) > graph.n_edges:
+    if graph.repeats:
         raise ValueError(
             "an edge is listed twice, and its offsets would be added up; "
             "build the graph with offset_graph, which averages them"
@@ -75,14 +75,6 @@ def read_offsets(given: GraphLike) -> tuple[Graph, Offsets]:
     mirrors = abs(wrap(offsets.angle + offsets.angle[reverse])) < ROUNDING
     copies = mirrors & (reverse >= 0) & (offsets.source > offsets.target)
     return graph, offsets._replace(angle=offsets.angle % TURN).select(~copies)
-
-
-def _n_listed(given: Any, graph: Graph) -> int:
-    """Count the edges as they were given, before ``Graph`` merged any."""
-    if hasattr(given, "is_multigraph"):
-        return given.number_of_edges()
-    count = given.nnz if sparse.issparse(given) else getattr(given, "num_edges", 0)
-    return count - graph.adjacency.nnz + graph.n_edges
 
 
 class Synchronizer(BaseEstimator):
