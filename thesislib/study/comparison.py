@@ -101,6 +101,8 @@ def side_by_side(cells: pd.DataFrame, form: str, printed_form: str = "") -> pd.S
 
 def judge_cells(item: str, cells: pd.DataFrame, note: str) -> Verdict:
     """An item matches if 90% of its cells agree, and differs if under a third do."""
+    if cells.empty:
+        raise ValueError(f"no cell of {item} has a reference value")
     share = cells["agrees"].mean()
     verdict = "matches" if share >= 0.9 else "partly" if share >= 1 / 3 else "differs"
     reference = " and ".join(sorted(set(cells["source"]), reverse=True))

@@ -249,6 +249,12 @@ class Grid:
                 networks = [v for v in WHOLE_GRID if v.get("baseline", "BTL") in starts]
             elif model not in MAIN_MODELS or self.quick:
                 networks = [v for v in networks if v["backbone"] == "dimpa"]
+            # The printed values look like these two starts, which these variants keep.
+            networks += from_baselines(
+                ["SerialRank", "SyncRank"],
+                backbone=["inception"],
+                pretraining=["similarity"],
+            )
             title = f"ERO(p={p},{style},eta={eta:g})"
             factors = {"dataset": title, "p": p, "style": style, "eta": eta}
             for seed in self.seeds(5 if model in MAIN_MODELS else 1, 5):

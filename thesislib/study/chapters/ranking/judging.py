@@ -83,7 +83,10 @@ def verdicts(study: Study) -> list[Verdict]:
         if len(groups) == 1:
             gap = (found["mean"] - found["mean_reference"]).median()
             note = f"The median of ours less printed is {gap:+z.2f}."
-        note += " Our inception blocks are normalised, and most cells are one run."
+        if item in ("Tab. 5.3", "Tab. D.5"):
+            note += " Ours are other random graphs, and the printed spread is near 0."
+        else:
+            note += " Our networks' cells are mostly single runs, with no spread."
         rows.append(judge_cells(item, found, note)._replace(reduced=True))
     tested = claims(study)
     for item in dict.fromkeys(claim.item for claim in tested):
