@@ -15,6 +15,7 @@ parts:
   - caption: Rankings and angles
     numbered: 1
     chapters:
+      - file: notebooks/ranking
       - file: notebooks/synchronization
   - caption: Reference
     chapters:

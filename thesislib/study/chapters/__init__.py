@@ -11,6 +11,7 @@ CHAPTERS = (
     "signed_clustering",
     "flow_clustering",
     "signed_directed",
+    "ranking",
     "synchronization",
 )
 
