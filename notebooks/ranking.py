@@ -19,7 +19,7 @@
 # 1. **[Do the printed results reproduce?](#rank-reproduction)** For five baselines, to the last digit. Four
 #    others do far better than printed, once they follow their definitions.
 #    GNNRank comes close to its printed values.
-# 2. **[Do they survive a fair test?](#rank-fair-test)** No. Outside football, the printed best of GNNRank is what
+# 2. **[Do they survive a fair test?](#rank-fair-test)** No. Outside football, the printed result of its proximal variants is what
 #    SyncRank scores alone. On held-out pairs the Bradley–Terry model errs on {glue:text}`rank_btl_test:.1f`%,
 #    and GNNRank on {glue:text}`rank_chosen_test:.1f`% or more.
 # 3. **[Can we do better?](#rank-ours)** On the thesis's measure, in the sample, yes: a direct search lowers it from
@@ -222,14 +222,14 @@ for ranker in SpringRank(), ranking.SyncRank(), GNNRank(**options):
 # %% [markdown]
 # ## The experiment
 #
-# There are 77 real graphs in nine families; {doc}`/book/datasets` describes them. The thesis's tenth, Finance, is not to hand.
+# There are 77 real graphs in nine families; {doc}`/book/datasets` describes them. We call HeadToHead *Halo*, after the game. The thesis's tenth, Finance, is not to hand.
 
 # %% mystnb={"code_prompt_show": "Show the sizes of the graphs", "code_prompt_hide": "Hide the sizes of the graphs"} tags=["remove-input", "hide-output"]
 page.table(
     tables.statistics(study),
     "tab-rank-statistics",
     "The real graphs, as means over the seasons: ours above, and the printed size "
-    "below in italics. Halo is the thesis's HeadToHead.",
+    "below in italics.",
     "statistics",
 )
 
@@ -242,7 +242,7 @@ page.table(
 #
 # | Graphs | Variants | Runs of each |
 # |---|---|---|
-# | Halo, Animal, the three Faculty graphs, and both versions of each sport's first season | All 174 | 1 |
+# | Halo, Animal, the three Faculty graphs, and both versions of each sport's first season | All 174 | 1, or 3 for the fixed variants on the first five |
 # | The other 68 seasons | 10, those that win most often in the thesis | 1 |
 # | The six ERO models of Table 5.3 | 12 | 1 on each of 5 graphs |
 # | The other 30 ERO models | 7 | 1 |
@@ -397,7 +397,7 @@ page.figure(plots.printed_gain(study), "baselines")
 
 # %% [markdown]
 # In {numref}`tab-rank-main`, our SyncRank row equals the printed GNNRank-P row to the last digit in {glue:text}`rank_equal:.0f` of the nine families, all but the two of Football. With a correct
-# SyncRank as the reference, the gain from the proximal steps is gone ({numref}`tab-rank-gains`). They do improve a poor start, though not to SyncRank's level.
+# SyncRank as the reference, the gain from the proximal steps is gone ({numref}`tab-rank-gains`). They do improve a poor start.
 
 # %% tags=["remove-input"]
 page.table(
@@ -410,7 +410,7 @@ page.table(
 )
 
 # %% [markdown]
-# Why would a trained network return its input so exactly? The released inception blocks sum over raw weights, where ours divide by the degrees. With heavy weights the
+# Why would a trained network return its input so exactly? Here is the likeliest cause. The released inception blocks sum over raw weights, where ours divide by the degrees. With heavy weights the
 # embedding is huge, $G$ is the identity, $L_G$ is 0, and {eq}`eq-rank-steps` does nothing. We gave the recommended variant those raw weights, as a control. On {glue:text}`rank_returned:.0f` of the
 # {glue:text}`rank_graphs:.0f` graphs it returned SyncRank's order, with Kendall's τ above 0.99. Those are nearly all the Basketball graphs, whose weights are the heaviest.
 #
@@ -429,7 +429,7 @@ page.table(
 # %% [markdown]
 # ### Held-out matches
 #
-# A ranking is mostly wanted for matches that have not been played. The thesis never asks that, so we hide a fifth of the pairs, fit on the rest, and count upsets among the hidden ones. A tie costs half.
+# A ranking is mostly wanted for matches that have not been played. The thesis does not test that, so we hide a fifth of the pairs, fit on the rest, and count upsets among the hidden ones. A tie costs half.
 # Each basketball season has one split, each football season five, and each other graph ten.
 #
 # Three entries are new. *Win share* is the trivial ranker: what an item won, over what it won and lost. *BTL, shrunk* is `BradleyTerry` with its default penalty. *GNNRank, chosen* is
@@ -507,7 +507,7 @@ page.table(
     tables.fewest(study),
     "tab-rank-fewest",
     "Upset-simple in the sample. MinimumUpsets minimises this very measure, and is "
-    "the mean of three runs.",
+    "the mean of three runs. The printed row has only two decimals.",
     "baselines",
 )
 
@@ -517,7 +517,7 @@ page.table(
 #
 # Where results are either right or pure noise, as in the ERO model, counting upsets is the right thing to do.
 
-# %% mystnb={"figure": {"caption": "Recovery of planted scores (Table D.5). When all pairs meet, MinimumUpsets is ahead at every level of noise. On sparse graphs no method leads throughout. A band is one standard deviation, where there are five graphs.", "name": "fig-rank-planted"}, "image": {"alt": "Four panels of Kendall tau against the share of outliers. In the two dense panels MinimumUpsets lies above all the others."}} tags=["remove-input"]
+# %% mystnb={"figure": {"caption": "Recovery of planted scores (Table D.5). When all pairs meet, MinimumUpsets is ahead wherever there are outliers. On sparse graphs no method leads throughout. A band is one standard deviation, where there are five graphs.", "name": "fig-rank-planted"}, "image": {"alt": "Four panels of Kendall tau against the share of outliers. In the two dense panels MinimumUpsets lies above all the others."}} tags=["remove-input"]
 methods = ["SpringRank", "RankCent", "SyncRank", "SerialRank", "GNNRank-N", "GNNRank-P"]
 page.figure(plots.planted(study, [*methods, "MinimumUpsets"]), "planted")
 
@@ -526,7 +526,7 @@ page.figure(plots.planted(study, [*methods, "MinimumUpsets"]), "planted")
 #
 # ## Limits and summary
 #
-# - The printed lead of GNNRank over its baselines rests on faults in their code. A correct SyncRank, which takes milliseconds, gives the printed best on seven families of nine.
+# - The printed lead of GNNRank over its baselines rests on faults in their code. A correct SyncRank, which takes milliseconds, equals the printed GNNRank-P on seven families of nine.
 # - Few upsets in the sample are a poor guide to prediction. To predict, use Bradley–Terry or SpringRank.
 # - To summarise the results at hand, or where results are right or else random and most pairs meet, use `MinimumUpsets`.
 # - GNNRank is the only method here that could use the items' attributes, and the thesis leaves that open. So do we.

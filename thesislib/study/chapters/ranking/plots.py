@@ -26,7 +26,7 @@ def against_print(study: Study) -> Figure:
         axes.axline((1, 1), slope=1, color="0.7", lw=0.8, zorder=0)
         axes.set(title=kind, xlabel="printed upset-simple", aspect="equal")
     grid[0].set_ylabel("ours")
-    figures.shared_legend(figure, 8)
+    figures.shared_legend(figure, 4)
     return figure
 
 
@@ -66,8 +66,10 @@ def planted(study: Study, methods: list[str]) -> Figure:
     runs["model"] = [f"$p$ = {p:g}, {s} scores" for p, s in runs[["p", "style"]].values]
     styles = {name: figures.method_style(name) for name in methods}
     x, y = ("eta", "share of outliers η"), ("tau", "Kendall's τ")
-    figure, _ = figures.facets(runs, "model", x, y, "method", styles)
-    figures.shared_legend(figure, 7)
+    figure, grid = figures.facets(runs, "model", x, y, "method", styles, sharey=False)
+    for axes in grid.values():
+        axes.set_xticks(np.arange(5) / 5)
+    figures.shared_legend(figure, 4)
     return figure
 
 

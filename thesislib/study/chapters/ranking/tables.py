@@ -156,9 +156,7 @@ def fewest(study: Study) -> pd.DataFrame:
 def held_out(study: Study) -> pd.DataFrame:
     """The per cent of held-out pairs that each method calls wrongly."""
     table = cells.held_out(study).pivot_table("test", "label", "family")
-    text = _arranged(best_in_bold(table, ".1f", "min"), CONTESTANTS)
-    means = best_in_bold(table.mean(axis=1).to_frame("Mean"), ".1f", "min")
-    return text.join(means)
+    return _arranged(best_in_bold(table, ".1f", "min"), CONTESTANTS)
 
 
 def forecasts(study: Study) -> pd.DataFrame:
