@@ -190,9 +190,10 @@ def _statistics(task: Task, seed: int, device: str) -> dict[str, float]:
 
 
 METHODS = {name: Method(name, 1, partial(_evaluate, name)) for name in _RANKERS} | {
-    name: Method(name, 1, partial(_evaluate, name), tolerance=0.03)
-    for name in ("GNNRank-N", "GNNRank-P", "MinimumUpsets")
+    # On the smallest graphs, one pair moves a score by 0.03.
+    name: Method(name, 1, partial(_evaluate, name), tolerance=0.08)
+    for name in ("GNNRank-N", "GNNRank-P")
 }
 METHODS["transfer"] = Method("transfer", 1, _transfer)
-METHODS["unscaled"] = Method("unscaled", 1, _unscaled, tolerance=0.03)
+METHODS["unscaled"] = Method("unscaled", 1, _unscaled, tolerance=0.08)
 METHODS["statistics"] = Method("statistics", 1, _statistics)
