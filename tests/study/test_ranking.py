@@ -9,7 +9,7 @@ from thesislib.generators import ero_comparisons
 from thesislib.graph import match_table
 from thesislib.ranking import SpringRank
 from thesislib.study import Study
-from thesislib.study.chapters.ranking import cells, grids, methods, quoted
+from thesislib.study.chapters.ranking import cells, methods, quoted, variants
 from thesislib.study.comparison import published
 
 
@@ -24,8 +24,10 @@ def families(study):
 
 
 def test_the_grid_has_the_variants_that_the_thesis_counts():
-    assert len({str(sorted(v.items())) for v in grids.WHOLE_GRID}) == 174
-    assert all(v in grids.WHOLE_GRID for v in grids.SHORT_PROXIMAL + grids.HELD_OUT)
+    assert len({str(sorted(v.items())) for v in variants.WHOLE_GRID}) == 174
+    assert all(
+        v in variants.WHOLE_GRID for v in variants.SHORT_PROXIMAL + variants.HELD_OUT
+    )
 
 
 def test_the_protocol_reverses_an_order_and_shifts_negative_scores():

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from thesislib.study.chapters.ranking.grids import FIRSTS, FIXED, GRAPHS
+from thesislib.study.chapters.ranking.grids import FIRSTS, GRAPHS
+from thesislib.study.chapters.ranking.variants import FIXED
 from thesislib.study.comparison import CELL, compare, published, summarize
 from thesislib.study.profiles import Study
 

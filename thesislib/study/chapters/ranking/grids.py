@@ -1,6 +1,6 @@
 """The experiments of He's chapter 5 and appendix D, and the fair tests."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -15,9 +15,18 @@ from thesislib.study.chapters.ranking.methods import (
     Task,
     internationals,
 )
+from thesislib.study.chapters.ranking.variants import (
+    ABLATIONS,
+    FIXED,
+    HELD_OUT,
+    PLAIN,
+    SHORT_PLAIN,
+    SHORT_PROXIMAL,
+    WHOLE_GRID,
+    Variant,
+    from_baselines,
+)
 from thesislib.study.experiment import Data, Run
-
-Variant = dict[str, Any]
 
 # Each family of Table 5.1: the start of its graphs' names, and the thesis's K and d.
 FAMILIES = {
@@ -40,19 +49,8 @@ GRAPHS = {  # each graph's title, with its family and its name
     for family, (name, _, _) in FAMILIES.items()
     for year in _SEASONS.get(family.split()[0], [0])
 }
-FIRSTS = [
-    title
-    for title in GRAPHS
-    if title[-1] != ")"
-    or title.endswith(
-        (
-            "Basketball (1985)",
-            "Basketball finer (1985)",
-            "Football (2009)",
-            "Football finer (2009)",
-        )
-    )
-]
+# The first graph of each family gets every variant.
+FIRSTS = [next(t for t in GRAPHS if GRAPHS[t][0] == family) for family in FAMILIES]
 ABLATED = [title for title in GRAPHS if title.startswith(("Animal", "Fa", "Fo"))]
 MAIN_MODELS = [  # Table 5.3, as (p, style, η)
     (0.05, "uniform", 0.1),
@@ -62,68 +60,6 @@ MAIN_MODELS = [  # Table 5.3, as (p, style, η)
     (1, "uniform", 0.5),
     (1, "gamma", 0.6),
 ]
-BACKBONES, LOSSES = ["dimpa", "inception"], ["sum", "margin", "ratio"]
-HEADS = ["dist", "innerproduct"]
-STARTS = [
-    "SpringRank",
-    "SyncRank",
-    "SerialRank",
-    "BTL",
-    "EigCent",
-    "PageRank",
-    "SVD_NRS",
-]
-
-
-def variants(**choices: Sequence[Any]) -> list[Variant]:
-    """Return every combination of the choices."""
-    return [dict(zip(choices, row, strict=True)) for row in product(*choices.values())]
-
-
-def from_baselines(starts: Sequence[str], **choices: Sequence[Any]) -> list[Variant]:
-    """Return "proximal baseline" variants, by default on both backbones."""
-    fixed = {"backbone": BACKBONES, "loss": ["sum"], "pretraining": ["dist"]}
-    return variants(variant=["proximal baseline"], baseline=starts, **fixed | choices)
-
-
-_TRAININGS = {"loss": LOSSES, "pretraining": [*HEADS, "similarity"]}
-PLAIN = variants(variant=HEADS, backbone=BACKBONES, loss=LOSSES)
-WHOLE_GRID = [
-    *PLAIN,
-    *variants(
-        variant=[f"proximal {h}" for h in HEADS], backbone=BACKBONES, **_TRAININGS
-    ),
-    *from_baselines(STARTS, **_TRAININGS),
-]
-# What the thesis's tables of winners name most often.
-SHORT_PLAIN = [variant for variant in PLAIN if variant["loss"] == "ratio"]
-SHORT_PROXIMAL = from_baselines(["SyncRank"], pretraining=["dist", "similarity"])
-SHORT_PROXIMAL += from_baselines(
-    ["SpringRank", "SVD_NRS"], backbone=["inception"], pretraining=["similarity"]
-)
-FIXED = {
-    "GNNRank, default": {
-        "variant": "innerproduct",
-        "backbone": "dimpa",
-        "loss": "ratio",
-    },
-    "GNNRank, recommended": from_baselines(["SyncRank"], pretraining=["similarity"])[1],
-}
-HELD_OUT = [
-    *FIXED.values(),
-    {"variant": "dist", "backbone": "inception", "loss": "ratio"},
-    from_baselines(["SpringRank"])[0],
-]
-# Table 5.4's proximal columns, as changes to a variant.
-ABLATIONS: dict[str, Variant] = {
-    "loss sum": {},
-    "margin": {"loss": "margin"},
-    "ratio": {"loss": "ratio"},
-    "no pretrain": {"pretraining": None},
-    "fixed alpha": {"learn_rates": False},
-    "Gamma=3": {"n_steps": 3},
-    "Gamma=7": {"n_steps": 7},
-}
 RIVALS = [*BASELINES, "BTL, shrunk", "win share", "MinimumUpsets"]
 
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from thesislib.study import Study
 from thesislib.study.chapters.ranking import cells, judging
-from thesislib.study.chapters.ranking.grids import GRAPHS, WHOLE_GRID
+from thesislib.study.chapters.ranking.grids import GRAPHS
+from thesislib.study.chapters.ranking.variants import WHOLE_GRID
 from thesislib.study.comparison import Gain, paired_gain, published
 
 _NAMES = {

@@ -6,16 +6,9 @@ import pandas as pd
 
 from thesislib.study import Study
 from thesislib.study.chapters.ranking import cells, judging
-from thesislib.study.chapters.ranking.grids import (
-    ABLATIONS,
-    FAMILIES,
-    FIRSTS,
-    FIXED,
-    GRAPHS,
-    RIVALS,
-    STARTS,
-)
+from thesislib.study.chapters.ranking.grids import FAMILIES, FIRSTS, GRAPHS, RIVALS
 from thesislib.study.chapters.ranking.methods import BASELINES
+from thesislib.study.chapters.ranking.variants import ABLATIONS, FIXED, STARTS
 from thesislib.study.comparison import published, side_by_side
 from thesislib.study.tables import best_in_bold, ordered
 
