@@ -7,9 +7,11 @@ from pathlib import Path
 import jupytext
 import papermill
 import pytest
+from matplotlib import pyplot as plt
 
 from thesislib.study import Study
 from thesislib.study.chapters import CHAPTERS
+from thesislib.study.page import Page
 
 ROOT = Path(__file__).parents[1]
 
@@ -78,3 +80,16 @@ def test_offline_the_quick_profile_finds_its_real_data_runs_in_storage(chapter):
     for name, runs in Study(chapter, profile="quick").experiments.items():
         if any("#" not in run.data.name for run in runs):
             assert {run.key for run in runs} <= set(stored.records(name))
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_offline_each_rendering_shows_one_figure(chapter, tmp_path, monkeypatch):
+    monkeypatch.setenv("THESISLIB_DATA", str(tmp_path))
+    shown = []
+    monkeypatch.setattr(plt, "show", lambda: shown.append(len(plt.get_fignums())))
+    with plt.rc_context():
+        page = Page(Study(chapter))
+        for name in page.study.module.RENDERINGS:
+            page.rendering(name, seed=0, device="cpu")
+            plt.close("all")
+    assert shown == [1] * len(page.study.module.RENDERINGS)

@@ -71,6 +71,7 @@ class Page:
         try:
             self.figure(self.study.module.RENDERINGS[name](seed=seed, device=device))
         except DataUnavailableError:
+            plt.close("all")  # or a figure that was begun would be shown too
             picture = plt.imread(figures.rendering_path(self.study.chapter, name))
             height = figures.WIDTH * picture.shape[0] / picture.shape[1]
             figure = plt.figure(figsize=(figures.WIDTH, height), layout="none")

@@ -24,7 +24,7 @@ def against_print(study: Study) -> Figure:
                 style = figures.method_style(name, label=name)
             axes.plot(rows["mean_reference"], rows["mean"], ls="", alpha=0.7, **style)
         axes.axline((1, 1), slope=1, color="0.7", lw=0.8, zorder=0)
-        axes.set(title=kind, xlabel="printed upset-simple", aspect="equal")
+        axes.set(title=kind, xlabel="printed upset-simple")
     grid[0].set_ylabel("ours")
     figures.shared_legend(figure, 4)
     return figure
