@@ -4,7 +4,7 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, aslinearoperator, eigsh
 
-from thesislib.graph import degrees, singular_triplets, symmetric_normalize
+from thesislib.graph import degrees, net_flow, singular_triplets, symmetric_normalize
 from thesislib.graph.operators import diagonal
 from thesislib.ranking.base import GroupwiseRanker, without_noise
 from thesislib.ranking.measures import Pairs
@@ -66,8 +66,8 @@ class SerialRank(_NetRanker):
     """
 
     def _score_group(self, wins: sparse.csr_array, pairs: Pairs) -> np.ndarray:
-        order = wins.shape[0]
-        signs, net = pairs.signs(order), pairs.signs(order).sum(axis=1)
+        signs = pairs.signs(wins.shape[0])
+        net = signs.sum(axis=1)
         # Off the constant vector, the first term only shifts the Laplacian's spectrum.
         degree = -signs @ net
         sink = 1 + abs(degree).max()
@@ -103,7 +103,7 @@ class SVDRank(_NetRanker):
         self.normalized = normalized
 
     def _score_group(self, wins: sparse.csr_array, pairs: Pairs) -> np.ndarray:
-        net = wins - wins.T
+        net = net_flow(wins)
         degree = degrees(net) if self.normalized else np.ones(net.shape[0])
         scaled = symmetric_normalize(net, degree)
         plane = singular_triplets(scaled, 2, random_state=0)[0]

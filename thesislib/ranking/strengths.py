@@ -85,9 +85,10 @@ class BradleyTerry(Ranker):
         edges, order = wins.tocoo(), wins.shape[0]
         weights, penalty = edges.data / edges.data.mean(), penalty / edges.data.mean()
         one = sparse.eye_array(order, format="csr")
+        differences = one[edges.row] - one[edges.col]
         # In these units the Hessian's diagonal is near 1, however uneven the degrees.
-        unit = (abs(one[edges.row] - one[edges.col]).T @ weights / 4 + penalty) ** -0.5
-        leads = (one[edges.row] - one[edges.col]) @ diagonal(unit)
+        unit = (abs(differences).T @ weights / 4 + penalty) ** -0.5
+        leads = differences @ diagonal(unit)
 
         def objective(x: np.ndarray) -> tuple[float, np.ndarray]:
             lead, pull = leads @ x, penalty * unit**2 * x

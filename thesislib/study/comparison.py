@@ -135,12 +135,15 @@ class Gain(NamedTuple):
     def negative(self) -> bool:
         return bool(self.mean < -self.margin)
 
-    def __str__(self) -> str:
-        digits = 4 if 0 < self.margin < 0.001 else 3
+    def text(self, digits: int, sign: str = "+") -> str:
+        """Write the mean and any finite margin; ``sign`` is as in a format string."""
         margin = (
             f"\u00a0±\u00a0{self.margin:.{digits}f}" if np.isfinite(self.margin) else ""
         )
-        return f"{self.mean:+z.{digits}f}{margin}"
+        return f"{self.mean:{sign}z.{digits}f}{margin}"
+
+    def __str__(self) -> str:
+        return self.text(4 if 0 < self.margin < 0.001 else 3)
 
 
 def paired_gain(differences: pd.Series) -> Gain:

@@ -6,7 +6,7 @@ from thesislib.study import Study
 from thesislib.study.chapters.ranking import cells, judging
 from thesislib.study.chapters.ranking.grids import GRAPHS
 from thesislib.study.chapters.ranking.variants import WHOLE_GRID
-from thesislib.study.comparison import Gain, paired_gain, published
+from thesislib.study.comparison import paired_gain, published
 
 _NAMES = {
     "btl": "BTL, shrunk",
@@ -18,11 +18,6 @@ _NAMES = {
     "recommended": "GNNRank, recommended",
     "chosen": "GNNRank, chosen",
 }
-
-
-def _points(gain: Gain) -> str:
-    margin = f"\u00a0±\u00a0{gain.margin:.1f}" if np.isfinite(gain.margin) else ""
-    return f"{gain.mean:z.1f}{margin}"
 
 
 def _reproduction(study: Study) -> dict[str, float | str]:
@@ -63,7 +58,7 @@ def _fair_tests(study: Study) -> dict[str, float | str]:
         found |= {
             f"{name}_train": means["train"][label].mean(),
             f"{name}_test": means["test"][label].mean(),
-            f"{name}_behind": _points(paired_gain(behind)),
+            f"{name}_behind": paired_gain(behind).text(1, sign="-"),
             f"{name}_year": years.reindex(columns=[label]).loc["wins", label].mean(),
         }
     for name, method in {

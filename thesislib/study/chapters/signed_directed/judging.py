@@ -105,12 +105,6 @@ def lead(
     return paired_gain(a - b)
 
 
-def points(gain: Gain) -> str:
-    """Write a gain in points of accuracy."""
-    margin = f"\u00a0±\u00a0{gain.margin:.1f}" if gain.margin < float("inf") else ""
-    return f"{gain.mean:+z.1f}{margin}"
-
-
 def bitcoin_ablations(study: Study) -> pd.DataFrame:
     """Return the ablations' runs on the two graphs that have them all."""
     runs = runs_of(study, "ablation")
@@ -125,11 +119,11 @@ def accuracy_claims(study: Study) -> list[Claim]:
     counts, sums = ([f for f in features if key in f] for key in ["T,F", "T,T"])
 
     def above(item: str, claim: str, criterion: str, gain: Gain) -> Claim:
-        return Claim(f"Tab. C.{item}", claim, criterion, points(gain), gain.positive)
+        return Claim(f"Tab. C.{item}", claim, criterion, gain.text(1), gain.positive)
 
     split = lead(runs.query("task in ['4C', '5C']"), signed, unsigned)
     gap = lead(runs, ["normalised"], ["unnormalised"])
-    flat = "normalising hardly matters", "within one point", points(gap)
+    flat = "normalising hardly matters", "within one point", gap.text(1)
     return [
         above("2", "signed features help on 4C and 5C", "(T,·) > (F,·)", split),
         above(
