@@ -311,10 +311,10 @@ page.figure(plots.noise_curves(study, 1, ONE_GROUP), "single")
 several = ["Spectral", "Spectral_RN", "Trivial", *LOSSES]
 page.figure(plots.noise_curves(study, 2, several), "several")
 
-# %% mystnb={"figure": {"caption": "The thesis's Figures E.8 to E.10: three groups. No method is far ahead of equal angles.", "name": "fig-sync-three"}, "image": {"alt": "Nine panels of MSE against the share of outliers, for three groups."}, "code_prompt_show": "Show three groups", "code_prompt_hide": "Hide three groups"} tags=["remove-input", "hide-output"]
+# %% mystnb={"figure": {"caption": "The thesis's Figures E.8 to E.10: three groups. On average, no method is far ahead of equal angles.", "name": "fig-sync-three"}, "image": {"alt": "Nine panels of MSE against the share of outliers, for three groups."}, "code_prompt_show": "Show three groups", "code_prompt_hide": "Hide three groups"} tags=["remove-input", "hide-output"]
 page.figure(plots.noise_curves(study, 3, several), "several")
 
-# %% mystnb={"figure": {"caption": "The thesis's Figures E.11 to E.13: four groups. No method is far ahead of equal angles.", "name": "fig-sync-four"}, "image": {"alt": "Nine panels of MSE against the share of outliers, for four groups."}, "code_prompt_show": "Show four groups", "code_prompt_hide": "Hide four groups"} tags=["remove-input", "hide-output"]
+# %% mystnb={"figure": {"caption": "The thesis's Figures E.11 to E.13: four groups. On average, no method is far ahead of equal angles.", "name": "fig-sync-four"}, "image": {"alt": "Nine panels of MSE against the share of outliers, for four groups."}, "code_prompt_show": "Show four groups", "code_prompt_hide": "Hide four groups"} tags=["remove-input", "hide-output"]
 page.figure(plots.noise_curves(study, 4, several), "several")
 
 # %% [markdown]
